@@ -1,0 +1,296 @@
+"""The gate: every public function checks its input here, once."""
+
+import inspect
+import numbers
+import warnings
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Kind = Literal["numbers", "classes", "anything"]
+
+MISSING_CODES = (-99, -999, -9999, -99999, -999999)
+MAX_ROWS = 500_000_000
+MAX_RESAMPLES = 1_000_000
+
+
+class Labels(NamedTuple):
+    """Groups of rows: row ``i`` belongs to ``names[codes[i]]``."""
+
+    codes: NDArray[np.integer]
+    names: pd.Index
+
+
+class Rows(NamedTuple):
+    """Checked input, less the rows with a gap. ``kept`` is None if there was none."""
+
+    values: list[NDArray]
+    labels: dict[str, Labels]
+    kept: NDArray[np.bool_] | None
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called the package, however deep the cause lies."""
+    frame = inspect.currentframe()
+    level, package = 1, Path(__file__).parent
+    while frame and Path(frame.f_code.co_filename).parent == package:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RuntimeWarning, stacklevel=level)
+
+
+def check_rows(
+    values: Mapping[str, Any], *, kind: Kind = "numbers", **labels: Any
+) -> Rows:
+    """Pair up `values` and `labels`, each keyed by the name of its argument."""
+    labels = {name: x for name, x in labels.items() if x is not None}
+    _check_indexes({**values, **labels})
+    arrays = {name: as_values(name, x, kind) for name, x in values.items()}
+    columns = {name: _as_column(name, x) for name, x in labels.items()}
+    lengths = {name: len(x) for name, x in {**arrays, **columns}.items()}
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"`{name}` has {n:,}" for name, n in lengths.items())
+        raise ValueError(f"Lengths differ: {found}. Pass one of each for every row.")
+
+    kept = _complete_rows(arrays)
+    if kept is not None:
+        arrays = {name: x[kept] for name, x in arrays.items()}
+        columns = {name: x[kept] for name, x in columns.items()}
+    if kind == "classes":
+        arrays = {name: x.astype(bool, copy=False) for name, x in arrays.items()}
+    groups = {name: as_labels(name, x) for name, x in columns.items()}
+    return Rows(list(arrays.values()), groups, kept)
+
+
+def _check_indexes(arguments: Mapping[str, Any]) -> None:
+    # xarray keeps its coordinates in `indexes`.
+    indexes = {
+        name: x.index if isinstance(x, pd.Series | pd.DataFrame) else found[0]
+        for name, x in arguments.items()
+        if (found := list(getattr(x, "indexes", {}).values()))
+        or isinstance(x, pd.Series | pd.DataFrame)
+    }
+    names = list(indexes)
+    for a, b in zip(names, names[1:], strict=False):
+        if not indexes[a].equals(indexes[b]):
+            raise ValueError(
+                f"`{a}` and `{b}` have different indexes, so their rows may not "
+                f"match. Align them first, as in `{a}, {b} = {a}.align({b}, "
+                "join='inner')` (`xarray.align` for DataArrays), or pass "
+                "`.to_numpy()` to pair them by position."
+            )
+
+
+def check_size(name: str, n_rows: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise ValueError(
+            f"{name} has {n_rows:,} rows, and the limit is {MAX_ROWS:,}. "
+            "Work on part of it at a time."
+        )
+
+
+def _as_column(name: str, x: Any) -> pd.Series:
+    """View any one-dimensional container as a Series."""
+    if isinstance(x, pd.MultiIndex):
+        x = x.to_flat_index()
+    if isinstance(x, str | Mapping | set) or not np.iterable(x):
+        raise TypeError(
+            f"`{name}` must hold one value for every row, but is a "
+            f"{type(x).__name__}. Pass the column itself."
+        )
+    shape = getattr(x, "shape", None)
+    if shape is not None and len(shape) != 1:
+        raise ValueError(
+            f"`{name}` must be one-dimensional, but has shape {shape}. "
+            "Pass a single column, or flatten it with `numpy.ravel`."
+        )
+    if hasattr(x, "__len__"):
+        check_size(f"`{name}`", len(x))
+    if shape is None:
+        x = [np.nan if item is np.ma.masked else item for item in x]
+    elif isinstance(x, np.ma.MaskedArray):
+        x = np.where(np.ma.getmaskarray(x), None, x.data)
+    elif not hasattr(x, "isna"):
+        x = np.asarray(x)
+    return pd.Series(x, copy=False)
+
+
+def as_values(name: str, x: Any, kind: Kind = "numbers") -> NDArray:
+    """Convert to a wide type, with NaN for gaps, and refuse what cannot be scored."""
+    column = _as_column(name, x)
+    if column.empty:
+        raise ValueError(f"`{name}` has no rows, so there is nothing to score.")
+    if column.dtype == bool and kind != "numbers":
+        return column.to_numpy()
+    if column.dtype.kind not in "biuf":
+        others = [v for v in column.dropna() if not _is_number(v)]
+        if others and kind == "anything":
+            return column.to_numpy(dtype=object)
+        if others and kind == "classes":
+            raise _not_classes(name, others[0])
+        if others:
+            raise TypeError(
+                f"`{name}` must be a flat sequence of numbers, but holds "
+                f"{others[0]!r}. Convert it first, as with `pandas.to_numeric`."
+            )
+        column = column.astype(object).where(column.notna(), np.nan)
+    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+    if kind == "classes":
+        if (wrong := (values != 0) & (values != 1) & ~np.isnan(values)).any():
+            raise _not_classes(name, values[wrong][0].item())
+        return values
+    # fmin and fmax pass over gaps, and need no array as long as the input.
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isinf(lowest) or np.isinf(highest):
+        raise ValueError(
+            f"`{name}` holds an infinite value, at position "
+            f"{np.isinf(values).argmax():,}. Correct it, or mark it as a gap with NaN."
+        )
+    if lowest <= max(MISSING_CODES) and (coded := np.isin(values, MISSING_CODES)).any():
+        raise ValueError(
+            f"`{name}` holds {values[coded][0]:.0f}, a usual code for a missing value. "
+            "Replace such codes with NaN."
+        )
+    if kind == "anything" and column.dtype.kind in "iu" and not column.hasnans:
+        return column.to_numpy(dtype=np.int64)
+    return values
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real | np.bool_ | Decimal)
+
+
+def _not_classes(name: str, value: Any) -> ValueError:
+    if isinstance(value, float) and 0 < value < 1:
+        cure = f"That looks like a probability: pass `{name} >= threshold`."
+    else:
+        cure = f"Pass `{name} == positive_label`."
+    return ValueError(f"`{name}` must be 0/1 or booleans, but holds {value!r}. {cure}")
+
+
+def _complete_rows(arrays: Mapping[str, NDArray]) -> NDArray[np.bool_] | None:
+    gaps = {name: gap for name, x in arrays.items() if (gap := pd.isna(x)).any()}
+    if not gaps:
+        return None
+    kept = ~np.logical_or.reduce(list(gaps.values()))
+    where = " or ".join(f"`{name}`" for name in gaps)
+    if not kept.any():
+        raise ValueError(f"Every row has a gap in {where}: there is nothing to score.")
+    warn(f"Left out {(~kept).sum():,} of {kept.size:,} rows, for a gap in {where}.")
+    return kept
+
+
+def as_labels(name: str, column: pd.Series) -> Labels:
+    """Number the labels in sorted order, so that the order of rows is irrelevant."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        # Its own narrow codes cost no memory, once unused categories are gone.
+        codes, names = column.array.codes, column.array.categories
+        used = np.zeros(len(names) + 1, dtype=bool)
+        used[codes] = True
+        if not used[-1] and not used[:-1].all():
+            codes, names = (used.cumsum() - 1)[codes], names[used[:-1]]
+    else:
+        codes, names = pd.factorize(column, sort=True)
+    if codes.min() < 0:
+        raise ValueError(
+            f"`{name}` has no label at position {codes.argmin():,}. "
+            "Label every row, or leave that row out."
+        )
+    return Labels(codes, pd.Index(names))
+
+
+def check_threshold(
+    flows: Mapping[str, Floats], zero_threshold: float | None, allow_negative: bool
+) -> float:
+    """Return the flow at or below which a day is dry: -inf for the whole real line."""
+    for name, x in flows.items():
+        lowest = x.min()
+        if lowest < 0 and not allow_negative:
+            raise ValueError(
+                f"`{name}` holds a negative value, {lowest:g}. Replace it with NaN "
+                "if it marks a gap, or pass `allow_negative=True` if it is real."
+            )
+        if lowest == 0 and zero_threshold is None and not allow_negative:
+            raise ValueError(
+                f"`{name}` is zero in {(x == 0).sum():,} of {x.size:,} rows. Pass "
+                "`zero_threshold`, the flow at or below which a day is dry "
+                "(0.015 for USGS flows in ft³/s)."
+            )
+    if zero_threshold is None:
+        return -np.inf if allow_negative else 0.0
+    return check_positive("zero_threshold", zero_threshold)
+
+
+def check_positive(name: str, value: Any) -> float:
+    if not _is_number(value) or not 0 < value < np.inf:
+        raise ValueError(f"`{name}` must be a number above 0, not {value!r}.")
+    return float(value)
+
+
+def check_count(name: str, value: Any, *, least: int = 2) -> int:
+    if not isinstance(value, numbers.Integral) or not least <= value <= MAX_RESAMPLES:
+        raise ValueError(
+            f"`{name}` must be an integer from {least} to {MAX_RESAMPLES:,}, "
+            f"not {value!r}."
+        )
+    return int(value)
+
+
+def check_level(confidence_level: Any) -> float:
+    if not _is_number(confidence_level) or not 0 < confidence_level < 1:
+        raise ValueError(
+            "`confidence_level` must lie between 0 and 1, such as 0.95, "
+            f"not {confidence_level!r}."
+        )
+    return float(confidence_level)
+
+
+def as_dates(name: str, dates: Any) -> pd.DatetimeIndex:
+    """Read dates, or ISO 8601 text. Other spellings can be read in two ways."""
+    column = _as_column(name, dates)
+    if column.dtype.kind in "biuf" and not column.empty:
+        raise TypeError(
+            f"`{name}` must hold dates, not numbers such as {column.iloc[0]}. "
+            "Convert them with `pandas.to_datetime`."
+        )
+    parsed = pd.DatetimeIndex(
+        column
+        if column.dtype.kind == "M"
+        else pd.to_datetime(column.astype(object), format="ISO8601", errors="coerce")
+    )
+    if parsed.hasnans:
+        position = parsed.isna().argmax()
+        raise ValueError(
+            f"`{name}` holds {column.iloc[position]!r} at position {position:,}, "
+            "which is not a date such as 2001-04-03. Convert it with "
+            "`pandas.to_datetime` and a `format`, or leave the row out."
+        )
+    return parsed
+
+
+def check_columns(name: str, table: Any, columns: list[str]) -> None:
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"`{name}` must be a pandas DataFrame, not {type(table)}.")
+    if missing := [column for column in columns if column not in table]:
+        raise ValueError(
+            f"`{name}` needs the columns {columns}, but lacks {missing}. "
+            "Add or rename them."
+        )
+
+
+def check_one_row_a_day(name: str, site: Labels, date: Labels) -> None:
+    key = site.codes.astype(np.int64) * len(date.names) + date.codes
+    index = pd.Index(key)
+    if not index.is_unique:
+        first = index.duplicated().argmax()
+        raise ValueError(
+            f"{name} has site {site.names[site.codes[first]]!r} on "
+            f"{date.names[date.codes[first]]:%Y-%m-%d} more than once. "
+            "Keep one row for each site and day."
+        )

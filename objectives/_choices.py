@@ -1,0 +1,76 @@
+"""Check the objectives that a caller chose against the caller's data."""
+
+from typing import Any
+
+import numpy as np
+
+from ._checks import Floats
+from ._likelihood import ELEVEN, IDENTITY, NAMED, STANDARDIZED, Objective, Transform
+from ._sums import chunks
+
+BUILT_IN = {objective.transform for objective in NAMED.values()}
+
+
+def check_objectives(
+    objectives: Any, obs: Floats, sim: Floats, c: float
+) -> list[Objective]:
+    if objectives is None:
+        return [o for o in ELEVEN if c > -np.inf or not _needs_zero(o)]
+    if isinstance(objectives, str | Objective):
+        objectives = [objectives]
+    chosen = [NAMED.get(o, o) if isinstance(o, str) else o for o in objectives]
+    if not chosen:
+        raise ValueError("`objectives` is empty. Leave it out to rank the usual ones.")
+    for i, o in enumerate(chosen):
+        if not isinstance(o, Objective):
+            raise ValueError(
+                f"`objectives` holds {o!r}. Pass an `Objective`, or one of the names "
+                f"{', '.join(NAMED)}."
+            )
+        if any(o.name == other.name for other in chosen[:i]):
+            raise ValueError(f"`objectives` has {o.name!r} twice. Use distinct names.")
+        if c == -np.inf and _needs_zero(o):
+            raise ValueError(
+                f"{o.name} is not defined on the whole real line. Pass a "
+                "`zero_threshold`, or leave it out of `objectives`."
+            )
+        if isinstance(o.transform, Transform) and o.transform not in BUILT_IN:
+            with np.errstate(all="ignore"):
+                _check_transform(o.name, o.transform, (obs, sim), c)
+    return chosen
+
+
+def _needs_zero(objective: Objective) -> bool:
+    positive_only = BUILT_IN - {IDENTITY, STANDARDIZED}
+    return objective.dry == "hurdle" or objective.transform in positive_only
+
+
+def _check_transform(
+    name: str, t: Transform, flows: tuple[Floats, Floats], c: float
+) -> None:
+    def require(holds: Any, y: Floats, rule: str) -> None:
+        if not np.all(holds):
+            raise ValueError(
+                f"The transform of {name} fails at {y[np.argmin(holds)]:g}: {rule}."
+            )
+
+    for x in flows:
+        for rows in chunks(len(x)):
+            y = np.maximum(x[rows], c)
+            slope = t.slope(y)
+            require(np.isfinite(t.forward(y)), y, "`forward` must be finite")
+            require((slope > 0) & np.isfinite(slope), y, "`slope` must be positive")
+
+    # A wrong slope would buy bits that the law has not earned, so try a sample.
+    sample = np.concatenate([x[:: len(x) // 100 + 1] for x in flows])
+    y = np.unique(np.maximum(sample, c))
+    z, slope = t.forward(y), t.slope(y)
+    rounding = 1e-12 * np.abs(z)
+    require(np.diff(z) >= -rounding[1:], y, "`forward` must be increasing")
+    h = 1e-5 * np.where(y == 0, 1, np.abs(y))
+    # Either side will do, for a transform with a kink.
+    rises = np.stack([t.forward(y + h) - z, z - t.forward(y - h)])
+    agrees = np.abs(rises - slope * h) <= 1e-2 * slope * h + rounding
+    require(agrees.any(axis=0), y, "`slope` must be the derivative of `forward`")
+    undone = np.abs(t.inverse(z) - y) <= h + rounding / slope
+    require(undone, y, "`inverse` must undo `forward`")

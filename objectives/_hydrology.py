@@ -1,0 +1,139 @@
+"""Water years, and the nearest-gauge model that the benchmark scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._checks import (
+    Floats,
+    as_dates,
+    as_labels,
+    as_values,
+    check_columns,
+    check_one_row_a_day,
+    warn,
+)
+
+
+def water_year(dates: Any) -> Any:
+    """Label dates by water year: October to September, named for the year it ends.
+
+    Parameters
+    ----------
+    dates : date or array_like of dates
+        Text must be in ISO 8601 form, such as ``"2001-04-03"``.
+
+    Returns
+    -------
+    Series, ndarray or int
+        A Series with the same index for a Series, and an int for one date.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.water_year(["1999-09-30", "1999-10-01"]).tolist()
+    [1999, 2000]
+    """
+    if isinstance(dates, str) or not np.iterable(dates):
+        return int(water_year([dates])[0])
+    days = as_dates("dates", dates)
+    years = np.asarray(days.year + (days.month >= 10))
+    if isinstance(dates, pd.Series):
+        return pd.Series(years, dates.index, name="water_year")
+    return years
+
+
+def nndar(daily: pd.DataFrame, gages: pd.DataFrame) -> pd.DataFrame:
+    """Predict each gauge from its nearest neighbour, by the drainage-area ratio.
+
+    Each day's donor is the nearest other gauge, by great-circle distance, that has
+    a flow that day. A gauge never sees its own record.
+
+    Parameters
+    ----------
+    daily : DataFrame
+        With the columns ``site``, ``date`` and ``obs``.
+    gages : DataFrame
+        With the columns ``site``, ``lat`` and ``lon`` (degrees), and ``area_km2``.
+
+    Returns
+    -------
+    DataFrame
+        ``site``, ``date``, ``obs`` and ``sim``, with the order and index of `daily`.
+
+    Warns
+    -----
+    RuntimeWarning
+        If sites are left out because `gages` lacks them, or if ``sim`` is NaN on
+        days when no other gauge has a flow.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import objectives as ob
+    >>> daily = pd.DataFrame({"site": ["A", "B"], "date": "2001-04-03", "obs": [3, 8]})
+    >>> gages = pd.DataFrame(
+    ...     {"site": ["A", "B"], "lat": [44, 45], "lon": -88, "area_km2": [10, 20]}
+    ... )
+    >>> ob.nndar(daily, gages)
+      site       date  obs  sim
+    0    A 2001-04-03  3.0  4.0
+    1    B 2001-04-03  8.0  6.0
+    """
+    check_columns("daily", daily, ["site", "date", "obs"])
+    check_columns("gages", gages, ["site", "lat", "lon", "area_km2"])
+    obs = as_values("daily.obs", daily["obs"])
+    site = as_labels("daily.site", daily["site"])
+    known = site.names.isin(gages["site"])
+    if known.sum() < 2:
+        raise ValueError(
+            f"`daily` and `gages` must share 2 sites or more, not {known.sum()}. "
+            "Check that both spell them alike, as text with any leading zeros."
+        )
+    if not known.all():
+        others = site.names[~known].tolist()
+        warn(f"Left out {len(others)} site(s) that `gages` lacks: {others[:5]}.")
+        return nndar(daily[known[site.codes]], gages)
+    dates = as_dates("daily.date", daily["date"])
+    day = as_labels("daily.date", pd.Series(dates))
+    check_one_row_a_day("`daily`", site, day)
+    lat, lon, area = _check_gages(gages, site.names)
+
+    flows = np.full((len(site.names), len(day.names)), np.nan)
+    flows[site.codes, day.codes] = obs
+    sim, wanted = np.full_like(flows, np.nan), np.zeros(flows.shape, dtype=bool)
+    wanted[site.codes, day.codes] = True
+    for i in range(len(flows)):
+        # The haversine, which orders gauges as their distance does.
+        distance = (
+            np.sin((lat - lat[i]) / 2) ** 2
+            + np.cos(lat) * np.cos(lat[i]) * np.sin((lon - lon[i]) / 2) ** 2
+        )
+        days = np.flatnonzero(wanted[i])
+        for donor in np.argsort(distance, kind="stable"):
+            if donor != i:
+                sim[i, days] = flows[donor, days] * area[i] / area[donor]
+                days = days[np.isnan(sim[i, days])]
+            if not len(days):
+                break
+    predicted = sim[site.codes, day.codes]
+    if gaps := np.isnan(predicted).sum():
+        warn(f"`sim` is NaN in {gaps:,} rows, as no other gauge has a flow that day.")
+    return daily[["site"]].assign(date=dates, obs=obs.copy(), sim=predicted)
+
+
+def _check_gages(gages: pd.DataFrame, sites: pd.Index) -> tuple[Floats, Floats, Floats]:
+    gages = gages[gages["site"].isin(sites)].set_index("site")
+    if twice := gages.index[gages.index.duplicated()].tolist():
+        raise ValueError(f"`gages` has site {twice[0]!r} twice. Keep one of its rows.")
+    gages = gages.loc[sites]
+    area = as_values("gages.area_km2", gages["area_km2"])
+    lat, lon = (gages[x].to_numpy(float, na_value=np.nan) for x in ("lat", "lon"))
+    valid = (np.abs(lat) <= 90) & (np.abs(lon) <= 360) & (area > 0)
+    if not valid.all():
+        raise ValueError(
+            f"`gages` needs `lat` and `lon` in degrees and a positive `area_km2` for "
+            f"site {sites[~valid].tolist()[0]!r}. Correct its row, or leave it out."
+        )
+    return np.radians(lat), np.radians(lon), area

@@ -1,0 +1,242 @@
+"""Scores that are formulas of sums, so that they resample quickly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._checks import Floats, Kind, check_rows, warn
+from ._sums import ROUNDING
+
+
+@dataclass(frozen=True)
+class Summed:
+    """A metric as `terms` of each row, and a `formula` of their sums."""
+
+    name: str
+    kind: Kind
+    terms: Callable[[NDArray, NDArray], list[NDArray]]
+    formula: Callable[..., Floats]
+    undefined: str  # the reason, when the formula gives NaN
+
+    def from_sums(self, sums: Floats) -> Floats:
+        """Apply the formula along the last axis."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return self.formula(*sums.T)
+
+    def value(self, truth: NDArray, prediction: NDArray) -> float:
+        sums = np.array([term.sum() for term in self.terms(truth, prediction)], float)
+        value = float(self.from_sums(sums))
+        if np.isnan(value):
+            warn(f"{self.name} is undefined: {self.undefined}.")
+        return value
+
+    def __call__(self, **arguments: Any) -> float:
+        return self.value(*check_rows(arguments, kind=self.kind).values)
+
+
+def _centred(x: Floats) -> Floats:
+    # Sums of squares about the mean do not cancel; rounding noise is not spread.
+    deviation = x - (mean := x.mean())
+    return deviation * (np.abs(deviation).max() > ROUNDING * abs(mean))
+
+
+def _spread(n: Floats, total: Floats, squares: Floats) -> Floats:
+    """The sum of squares about a resample's own mean; NaN if it is constant."""
+    spread = squares - total**2 / n
+    return np.where(spread > 1e-10 * squares, spread, np.nan)
+
+
+def _nse_terms(obs: Floats, sim: Floats) -> list[Floats]:
+    o = _centred(obs)
+    return [np.ones(len(o)), o, o * o, (obs - sim) ** 2]
+
+
+def _nse(n: Floats, o: Floats, oo: Floats, squared_error: Floats) -> Floats:
+    return 1 - squared_error / _spread(n, o, oo)
+
+
+def _kge_terms(obs: Floats, sim: Floats) -> list[Floats]:
+    o, s = _centred(obs), _centred(sim)
+    return [np.ones(len(o)), o, s, o * o, s * s, o * s, obs, sim]
+
+
+def _kge(*sums: Floats) -> Floats:
+    n, o, s, oo, ss, os, obs, sim = sums
+    spread_o, spread_s = _spread(n, o, oo), _spread(n, s, ss)
+    r = (os - o * s / n) / np.sqrt(spread_o * spread_s)
+    alpha = np.sqrt(spread_s / spread_o)
+    beta = np.where(np.abs(obs) > ROUNDING * np.sqrt(n * oo), sim / obs, np.nan)
+    return 1 - np.sqrt((r - 1) ** 2 + (alpha - 1) ** 2 + (beta - 1) ** 2)
+
+
+def confusion(truth: NDArray, prediction: NDArray) -> list[NDArray]:
+    """Which rows are true negatives, false positives, misses and true positives."""
+    return [t & p for t in (~truth, truth) for p in (~prediction, prediction)]
+
+
+def nse(obs: ArrayLike, sim: ArrayLike) -> float:
+    """Nash-Sutcliffe efficiency: ``1 - MSE / variance of obs``.
+
+    Parameters
+    ----------
+    obs, sim : array_like of shape (n,)
+        Observed and predicted values.
+
+    Returns
+    -------
+    float
+        1 is perfect, and 0 is no better than the mean of `obs`. It is NaN, with a
+        warning, if `obs` is constant.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.nse([1, 2, 3], [1, 2, 4])
+    0.5
+    """
+    return SUMMED[nse](obs=obs, sim=sim)
+
+
+def kge(obs: ArrayLike, sim: ArrayLike) -> float:
+    """Kling-Gupta efficiency, in the form of Gupta et al. (2009).
+
+    It is 1 less the distance from (1, 1, 1) of three numbers: the correlation,
+    and the ratios, `sim` to `obs`, of the standard deviations and of the means.
+
+    Parameters
+    ----------
+    obs, sim : array_like of shape (n,)
+        Observed and predicted values.
+
+    Returns
+    -------
+    float
+        1 is perfect. It is NaN, with a warning, if either series is constant or
+        `obs` has mean zero.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> round(ob.kge([1, 2, 3], [1, 2, 4]), 4)
+    0.4465
+    """
+    return SUMMED[kge](obs=obs, sim=sim)
+
+
+def accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The share of cases that are classified correctly.
+
+    Parameters
+    ----------
+    y_true, y_pred : array_like of shape (n,)
+        True and predicted classes, as 0/1 or booleans.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.accuracy([1, 1, 1, 0], [1, 0, 0, 0])
+    0.5
+    """
+    return SUMMED[accuracy](y_true=y_true, y_pred=y_pred)
+
+
+def precision(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The share of predicted positives that are positive: ``TP / (TP + FP)``.
+
+    Parameters
+    ----------
+    y_true, y_pred : array_like of shape (n,)
+        True and predicted classes, as 0/1 or booleans.
+
+    Returns
+    -------
+    float
+        NaN, with a warning, if nothing is predicted positive.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.precision([1, 1, 1, 0], [1, 0, 0, 0])
+    1.0
+    """
+    return SUMMED[precision](y_true=y_true, y_pred=y_pred)
+
+
+def recall(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The share of positives that are found: ``TP / (TP + FN)``.
+
+    Parameters
+    ----------
+    y_true, y_pred : array_like of shape (n,)
+        True and predicted classes, as 0/1 or booleans.
+
+    Returns
+    -------
+    float
+        NaN, with a warning, if no case is positive.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> round(ob.recall([1, 1, 1, 0], [1, 0, 0, 0]), 3)
+    0.333
+    """
+    return SUMMED[recall](y_true=y_true, y_pred=y_pred)
+
+
+def f1(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The harmonic mean of precision and recall: ``2 TP / (2 TP + FP + FN)``.
+
+    Parameters
+    ----------
+    y_true, y_pred : array_like of shape (n,)
+        True and predicted classes, as 0/1 or booleans.
+
+    Returns
+    -------
+    float
+        NaN, with a warning, if no case is positive or predicted positive.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.f1([1, 1, 1, 0], [1, 0, 0, 0])
+    0.5
+    """
+    return SUMMED[f1](y_true=y_true, y_pred=y_pred)
+
+
+# Each classifier metric rests on a proportion, given here as successes and trials.
+PROPORTIONS: dict[Callable, Callable] = {
+    accuracy: lambda tn, fp, fn, tp: (tp + tn, tn + fp + fn + tp),
+    precision: lambda tn, fp, fn, tp: (tp, tp + fp),
+    recall: lambda tn, fp, fn, tp: (tp, tp + fn),
+    f1: lambda tn, fp, fn, tp: (tp, tp + fp + fn),
+}
+
+
+def _classifier(metric: Callable, undefined: str) -> Summed:
+    def formula(*cells: Floats) -> Floats:
+        k, n = PROPORTIONS[metric](*cells)
+        return 2 * k / (n + k) if metric is f1 else k / n
+
+    return Summed(metric.__name__, "classes", confusion, formula, undefined)
+
+
+SUMMED: dict[Callable, Summed] = {
+    nse: Summed("nse", "numbers", _nse_terms, _nse, "`obs` is constant"),
+    kge: Summed(
+        "kge", "numbers", _kge_terms, _kge, "a series is constant, or `obs` has mean 0"
+    ),
+    accuracy: _classifier(accuracy, "there are no cases"),
+    precision: _classifier(precision, "nothing is predicted positive"),
+    recall: _classifier(recall, "no case is positive"),
+    f1: _classifier(f1, "no case is positive or predicted positive"),
+}

@@ -1,0 +1,132 @@
+"""Turn bits into a ranked table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ._checks import Floats, Labels, warn
+from ._draws import percentiles
+from ._fit import Fit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TIE = 1e-6  # bits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Benchmark:
+    """Objectives ranked in bits, as `benchmark` returns them.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each objective, best first. ``bits`` is the cost of an
+        observation, ``excess`` is what it costs beyond the winner, and ``weight``
+        is ``2 ** -bits`` scaled to add up to 1. Objectives within 1e-6 bits share
+        a ``rank``. With blocks, ``low`` and ``high`` bound the bits,
+        ``excess_low`` and ``excess_high`` bound the excess, and ``wins`` is the
+        share of resamples won.
+    replicates : DataFrame or None
+        Bits, with a row for each resample and a column for each objective.
+    fits : dict of str to Fit
+        Each objective's fitted law. It is empty for the published arithmetic,
+        whose laws are not probability distributions.
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> ob.benchmark([1, 10, 100], [2, 8, 130], objectives=["MSE", "MSLE"])
+                bits  excess  weight  rank
+    objective
+    MSLE       4.207   0.000   0.795     1
+    MSE        6.166   1.959   0.205     2
+    """
+
+    table: pd.DataFrame
+    replicates: pd.DataFrame | None = None
+    fits: Mapping[str, Fit] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return self.table.to_string(float_format=_format)
+
+    def _repr_html_(self) -> str:
+        return self.table.to_html(float_format=_format, border=0)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw each objective's excess bits, with its interval if it has one.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import objectives as ob
+        >>> ax = ob.benchmark([1, 10, 100], [2, 8, 130]).plot()
+        >>> ax.get_xlabel()
+        'Excess over the winner (bits per observation)'
+        """
+        from . import plot  # on demand, as matplotlib is slow to import
+
+        columns = {"excess": "value", "excess_low": "low", "excess_high": "high"}
+        ax = plot.intervals(self.table.filter(columns).rename(columns=columns), ax=ax)
+        ax.set_xlabel("Excess over the winner (bits per observation)")
+        return ax
+
+
+def _format(value: float) -> str:
+    return f"{value:.1e}" if TIE < abs(value) < 5e-4 else f"{value:z.3f}"
+
+
+def rank(bits: Mapping[str, float]) -> pd.DataFrame:
+    table = pd.DataFrame({"bits": pd.Series(bits)}).rename_axis("objective")
+    table["excess"] = table["bits"] - table["bits"].min()
+    table["weight"] = 2 ** -table["excess"] / (2 ** -table["excess"]).sum()
+    values = table["bits"].to_numpy()
+    ranks = 1 + (values < values[:, None] - TIE).sum(axis=1)
+    table["rank"] = pd.Series(ranks, table.index).where(~np.isnan(values))
+    return table.sort_values("rank", kind="stable")
+
+
+def with_intervals(
+    table: pd.DataFrame, replicates: pd.DataFrame, confidence_level: float
+) -> pd.DataFrame:
+    bits = replicates[table.index].to_numpy()
+    best = np.fmin.reduce(bits, axis=1, keepdims=True)
+    winners = bits <= best + TIE
+    winners = winners[winners.any(axis=1)]
+    wins = (winners / winners.sum(axis=1, keepdims=True)).sum(axis=0)
+    scored = ~np.isnan(bits).all(axis=0)
+    low, high = np.apply_along_axis(percentiles, 0, bits, confidence_level)
+    excess = np.apply_along_axis(percentiles, 0, bits - bits[:, :1], confidence_level)
+    return table.assign(
+        low=low,
+        high=high,
+        excess_low=excess[0],
+        excess_high=excess[1],
+        wins=np.where(scored, wins / max(len(winners), 1), np.nan),
+    )
+
+
+def warn_undefined(bits: Mapping[str, float], site: Labels | None, sd: Floats) -> None:
+    """Say why each objective without a score has none."""
+    names = [name for name, value in bits.items() if np.isnan(value)]
+    if "NSE" in names and (flat := np.isnan(sd)).any():
+        names.remove("NSE")
+        where = "" if site is None else f" at site {site.names[flat].tolist()[0]!r}"
+        more = f" and at {flat.sum() - 1} more" if flat.sum() > 1 else ""
+        warn(f"NSE is undefined: `obs` is constant or a single row{where}{more}.")
+    if names:
+        warn(
+            f"Undefined: {', '.join(names)}. The fit is perfect on the days that they "
+            "score, so the errors have no spread from which to fit a scale."
+        )

@@ -1,0 +1,138 @@
+"""Score resamples: from sums for the built-in metrics, row by row for any other."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from ._checks import Floats, check_rows, warn
+from ._draws import Ints, blocks_in_strata, draw, draw_cells, draw_counts
+from ._metrics import SUMMED, Summed, confusion
+
+
+def prepare(
+    metric: Callable, values: dict[str, Any], blocks: Any, strata: Any
+) -> "BySums | ByRows":
+    """Check the truth and one prediction, or two whose difference is wanted."""
+    if not callable(metric):
+        raise TypeError(
+            f"`metric` must be a function such as `objectives.nse`, not {metric!r}."
+        )
+    summed = next((s for function, s in SUMMED.items() if function is metric), None)
+    kind = summed.kind if summed else "anything"
+    rows = check_rows(values, kind=kind, blocks=blocks, strata=strata)
+    truth, *predictions = rows.values
+    block, stratum = blocks_in_strata(
+        len(truth), rows.labels.get("blocks"), rows.labels.get("strata")
+    )
+    if summed is None:
+        return ByRows(metric, truth, predictions, block, stratum)
+    by_cells = kind == "classes" and blocks is None
+    return (ByCells if by_cells else BySums)(summed, truth, predictions, block, stratum)
+
+
+def _contrast(scores: list[Any]) -> Any:
+    return scores[0] if len(scores) == 1 else scores[0] - scores[1]
+
+
+class BySums:
+    """A resample is a row of block counts times a matrix of block sums."""
+
+    def __init__(
+        self,
+        metric: Summed,
+        truth: NDArray,
+        predictions: list[NDArray],
+        block: Ints,
+        stratum: Ints,
+    ) -> None:
+        self.metric, self.truth, self.predictions = metric, truth, predictions
+        self.block, self.stratum = block, stratum
+        self.value = _contrast([metric.value(truth, p) for p in predictions])
+
+    def _sums(self) -> Floats:
+        terms = (t for p in self.predictions for t in self.metric.terms(self.truth, p))
+        return np.column_stack([np.bincount(self.block, term) for term in terms])
+
+    def _score(self, totals: Floats) -> Floats:
+        parts = np.hsplit(totals, len(self.predictions))
+        return _contrast([self.metric.from_sums(part) for part in parts])
+
+    def bootstrap(self, n_resamples: int, rng: np.random.Generator) -> Floats:
+        sums, drawn = self._sums(), draw_counts(self.stratum, n_resamples, rng)
+        return np.concatenate([self._score(counts @ sums) for counts in drawn])
+
+    def jackknife(self) -> Floats:
+        # The blocks before plus the blocks after: subtracting from the total cancels.
+        sums = np.pad(self._sums(), [(1, 1), (0, 0)])
+        return self._score(sums.cumsum(0)[:-2] + sums[::-1].cumsum(0)[::-1][2:])
+
+
+class ByCells(BySums):
+    """A resample of single cases is one draw over the joint confusion matrix."""
+
+    def bootstrap(self, n_resamples: int, rng: np.random.Generator) -> Floats:
+        shape = (2,) * (1 + len(self.predictions))
+        size, cell = 2 ** len(shape), self.stratum[self.block]
+        for classes in self.truth, *self.predictions:
+            cell = 2 * cell + classes
+        counts = np.bincount(cell, minlength=size * (self.stratum.max() + 1))
+        truth, *predictions = np.indices(shape, dtype=bool).reshape(-1, size)
+        terms = np.column_stack([t for p in predictions for t in confusion(truth, p)])
+        drawn = draw_cells(counts.reshape(-1, size), n_resamples, rng)
+        return self._score(drawn @ terms.astype(np.float64))
+
+
+class ByRows:
+    """Any callable is given the rows of each resample."""
+
+    def __init__(
+        self,
+        metric: Callable,
+        truth: NDArray,
+        predictions: list[NDArray],
+        block: Ints,
+        stratum: Ints,
+    ) -> None:
+        self.metric, self.truth, self.predictions = metric, truth, predictions
+        self.block, self.stratum = block, stratum
+        self.value = self._score(np.arange(len(truth)))
+        if np.isnan(self.value):
+            warn("`metric` is undefined on these data: it returned NaN.")
+
+    def _score(self, rows: NDArray) -> float:
+        # Indexing copies, so a metric cannot change the caller's arrays.
+        scores = [self.metric(self.truth[rows], p[rows]) for p in self.predictions]
+        if np.size(scores[0]) != 1:
+            raise TypeError(f"`metric` must return one number, not {scores[0]!r}.")
+        return float(np.squeeze(_contrast(scores)))
+
+    def _scores(self, samples: Iterable[NDArray], total: int) -> Floats:
+        progress = tqdm(samples, total=total, delay=2, leave=False, unit=" resamples")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            scores = np.array([self._score(rows) for rows in progress])
+        if caught:
+            warn(
+                f"`metric` warned {len(caught):,} times in {total:,} resamples, "
+                f"first with: {caught[0].message}"
+            )
+        return np.where(np.isfinite(scores), scores, np.nan)
+
+    def bootstrap(self, n_resamples: int, rng: np.random.Generator) -> Floats:
+        order, sizes = np.argsort(self.block, kind="stable"), np.bincount(self.block)
+        ends = sizes.cumsum()
+
+        def rows(drawn: Ints) -> Ints:
+            shift = np.repeat(ends[drawn] - sizes[drawn].cumsum(), sizes[drawn])
+            return order[shift + np.arange(len(shift))]
+
+        drawn = draw(self.stratum, n_resamples, rng)
+        return self._scores((rows(x) for batch in drawn for x in batch), n_resamples)
+
+    def jackknife(self) -> Floats:
+        n_blocks = len(self.stratum)
+        return self._scores((self.block != i for i in range(n_blocks)), n_blocks)

@@ -1,0 +1,178 @@
+"""Reduce rows to sums by block, from which any resample's likelihood follows.
+
+Sums add across chunks and across blocks, so the rows are read once and a resample
+is a matrix product.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ._checks import Floats, Labels
+from ._likelihood import LAWS, STANDARDIZED, Objective, residual_of
+
+CHUNK = 2**15  # rows whose temporary arrays stay in the processor's cache
+STEP = 1 / 16  # between the nodes of a grid, in ln(depth)
+ROUNDING = 1e-13  # a relative difference no larger than this is not real
+
+
+def chunks(n_rows: int) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, n_rows, CHUNK))
+
+
+def site_sd(obs: Floats, site: Labels | None, c: float) -> Floats:
+    """Each site's standard deviation of ``max(obs, c)``; NaN if it has no spread."""
+    codes = np.broadcast_to(0, obs.shape) if site is None else site.codes
+    origin, n, first, second = np.zeros((4, 1 if site is None else len(site.names)))
+    # Measuring from one of the site's own flows keeps the squares from cancelling.
+    for rows in chunks(len(obs)):
+        origin[codes[rows]] = np.maximum(obs[rows], c)
+    for rows in chunks(len(obs)):
+        at = codes[rows].astype(np.intp)
+        y = np.maximum(obs[rows], c) - origin[at]
+        for total, term in (n, 1.0), (first, y), (second, y * y):
+            np.add.at(total, at, term)
+    with np.errstate(invalid="ignore"):
+        sd = np.sqrt((second - first**2 / n) / (n - 1))
+    return np.where(sd > ROUNDING * np.abs(origin), sd, np.nan)
+
+
+class Grid:
+    """Weights on a grid of depths that stand in for rows.
+
+    A row's depth is ``|r(c)|``, its prediction's distance above the threshold. The
+    dry and truncation terms are smooth in ln(depth), so a parabola through the
+    three nearest nodes gives them to about 1e-5 nats, whatever the scale.
+    """
+
+    def __init__(self) -> None:
+        self.parts: list[tuple[Any, Any, Floats]] = []
+
+    def add(self, block: Any, depth: Floats) -> None:
+        position = np.log(np.clip(depth, 1e-100, 1e100)) / STEP
+        node = np.rint(position)
+        t = position - node
+        span = 2**14  # more nodes than the clipped range holds
+        cell, key = pd.factorize(block * span + span // 2 + node.astype(np.intp))
+        n, first, second = (np.bincount(cell, term) for term in (None, t, t * t))
+        weights = (second - first) / 2, n - second, (second + first) / 2
+        for shift, weight in zip((-1, 0, 1), weights, strict=True):
+            self.parts.append((key // span, key % span - span // 2 + shift, weight))
+
+    def finish(self, n_blocks: int) -> tuple[Floats, Any]:
+        """Return the depths, and a sparse matrix of each block's weight on each."""
+        block, node, weight = map(np.concatenate, zip(*self.parts, strict=True))
+        column, nodes = pd.factorize(node, sort=True)
+        shape = (n_blocks, len(nodes))
+        return np.exp(nodes * STEP), sparse.csr_array((weight, (block, column)), shape)
+
+
+@dataclass
+class Sums:
+    """What the likelihoods need of the rows.
+
+    Attributes
+    ----------
+    by_block : dict
+        Arrays with a row for each block. A key names a term, and the transform
+        that it belongs to, if any.
+    depths : dict
+        The nodes of those terms that are grids.
+    extremes : dict
+        For a uniform law, by transform: the largest wet error, and every dry one.
+    """
+
+    by_block: dict[Any, Any]
+    depths: dict[Any, Floats]
+    extremes: dict[Any, tuple[float, Floats]]
+
+    def totals(self, counts: Floats) -> dict[Any, Floats]:
+        """Add up the blocks, for each row of `counts`."""
+        return {key: counts @ sums for key, sums in self.by_block.items()}
+
+
+def sum_rows(
+    objectives: Sequence[Objective],
+    obs: Floats,
+    sim: Floats,
+    c: float,
+    site: Labels | None,
+    sd: Floats,
+    blocks: Labels | None,
+) -> Sums:
+    n_blocks = 1 if blocks is None else len(blocks.names)
+    sums: dict[Any, Floats] = defaultdict(lambda: np.zeros(n_blocks))
+    grids: dict[Any, Grid] = defaultdict(Grid)
+    extremes = defaultdict(list)
+    families = defaultdict(list)  # objectives that share a transform share its errors
+    for objective in objectives:
+        families[objective.transform].append(objective)
+
+    for rows in chunks(len(obs)):
+        y, p = np.maximum(obs[rows], c), np.maximum(sim[rows], c)
+        dry, predicted_dry = y <= c, p <= c
+        wet = ~dry if dry.any() else slice(None)
+        block = np.zeros(len(y), np.intp) if blocks is None else blocks.codes[rows]
+        block = block.astype(np.intp, copy=False)
+        at_wet, at_dry = Runs(block[wet]), Runs(block[dry := np.flatnonzero(dry)])
+        y_wet, p_wet, p_dry = y[wet], p[wet], p[dry]
+
+        at_wet.count(sums["wet"])
+        at_dry.count(sums["dry"])
+        at_wet.add(sums["wet, predicted dry"], predicted_dry[wet])
+        at_dry.add(sums["dry, predicted dry"], predicted_dry[dry])
+        at_wet.add(sums["flow"], np.abs(y_wet))
+
+        for transform, family in families.items():
+            residual = residual_of(transform)
+            sd_wet = sd_dry = sd[0]
+            if transform is STANDARDIZED and site is not None:
+                sd_rows = sd.take(site.codes[rows])
+                sd_wet, sd_dry = sd_rows[wet], sd_rows[dry]
+            error = np.abs(residual.value(y_wet, p_wet, sd_wet))
+            depth = -residual.value(y[dry], p_dry, sd_dry)
+            log_slope = residual.log_slope(y_wet, p_wet, sd_wet)
+            at_wet.add(sums["log slope", transform], log_slope)
+            for power in {LAWS[objective.law].power for objective in family}:
+                if power == np.inf:
+                    extremes[transform].append((error.max(initial=0), depth[depth > 0]))
+                else:
+                    at_wet.add(sums["wet error", power, transform], error**power)
+                    at_dry.add(sums["dry error", power, transform], depth**power)
+            treatments = {objective.dry for objective in family}
+            if "censored" in treatments:
+                grids["censored", transform].add(at_dry.block, depth)
+            if "hurdle" in treatments:
+                with np.errstate(divide="ignore"):  # ln 0 is infinitely deep
+                    depth = -residual.value(np.float64(c), p_wet, sd_wet)
+                grids["hurdle", transform].add(at_wet.block, depth)
+
+    result = Sums(dict(sums), {}, {})
+    for key, grid in grids.items():
+        result.depths[key], result.by_block[key] = grid.finish(n_blocks)
+    for transform, parts in extremes.items():
+        largest, depths = zip(*parts, strict=True)
+        result.extremes[transform] = max(largest), np.concatenate(depths)
+    return result
+
+
+class Runs:
+    """Add terms to their blocks a run at a time, as blocks tend to be contiguous."""
+
+    def __init__(self, block: Any) -> None:
+        self.block = block
+        self.starts = np.flatnonzero(np.diff(block, prepend=-1))
+        self.owners = block[self.starts]
+
+    def count(self, sums: Floats) -> None:
+        lengths = np.diff(self.starts, append=len(self.block))
+        np.add.at(sums, self.owners, lengths.astype(np.float64))
+
+    def add(self, sums: Floats, terms: Any) -> None:
+        terms = np.broadcast_to(terms, self.block.shape)
+        np.add.at(sums, self.owners, np.add.reduceat(terms, self.starts, dtype=float))

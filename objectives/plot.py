@@ -1,0 +1,179 @@
+"""The book's style, and the figures that it draws more than once."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
+from numpy.typing import ArrayLike
+
+from ._checks import as_dates, as_values, check_columns
+
+if TYPE_CHECKING:
+    from ._intervals import Estimate
+
+__all__ = ["histograms", "hydrograph", "intervals", "use_style"]
+
+# Okabe and Ito's palette, which readers with colour blindness can tell apart.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666"]
+
+
+def use_style() -> None:
+    """Give later figures the book's style.
+
+    Figures keep a white background, so that they can be read on a dark page.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> from objectives import plot
+    >>> with plt.rc_context():
+    ...     plot.use_style()
+    ...     print(plt.rcParams["axes.grid"])
+    True
+    """
+    plt.rc("figure", figsize=(7, 3.6), dpi=130, facecolor="white")
+    plt.rc("figure.constrained_layout", use=True)
+    plt.rc("axes", prop_cycle=plt.cycler(color=_COLOURS), grid=True, axisbelow=True)
+    plt.rc("axes", titlesize="medium", titlelocation="left")
+    plt.rc("axes.spines", top=False, right=False)
+    plt.rc("grid", color="0.92")
+    plt.rc("legend", frameon=False)
+    plt.rc("font", size=10.5)
+
+
+def _axes(ax: Axes | None) -> Axes:
+    return plt.subplots()[1] if ax is None else ax
+
+
+def _text(label: Any) -> str:
+    """Keep a label from being read as mathematics."""
+    return str(label).replace("$", r"\$")
+
+
+def _legend(ax: Axes, handles: list[Any], labels: list[Any]) -> None:
+    # Passed explicitly, or matplotlib hides a label that starts with "_".
+    ax.legend(handles, [_text(label) for label in labels])
+
+
+def intervals(
+    estimates: "pd.DataFrame | Mapping[Any, Estimate]", *, ax: Axes | None = None
+) -> Axes:
+    """Draw values as labelled dots, one to a row, with their intervals as lines.
+
+    Parameters
+    ----------
+    estimates : DataFrame or dict of Estimate
+        A table has the column ``value``, and may have ``low`` and ``high``.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import objectives as ob
+    >>> from objectives import plot
+    >>> recall = ob.wilson_interval(ob.recall, [1, 1, 1, 0], [1, 0, 0, 0])
+    >>> plot.intervals({"recall": recall}).get_yticklabels()[0].get_text()
+    'recall'
+    """
+    if isinstance(estimates, Mapping):
+        estimates = pd.DataFrame({k: e.to_series() for k, e in estimates.items()}).T
+    check_columns("estimates", estimates, ["value"])
+    table = estimates.reindex(columns=["value", "low", "high"])
+    ax, rows = _axes(ax), np.arange(len(table))
+    ax.hlines(rows, table["low"], table["high"], color="C0", linewidth=2)
+    ax.plot(table["value"], rows, "o", color="C0", markersize=5)
+    ends = table.max(axis=1)
+    digits = 2 if table["value"].abs().max() >= 0.1 else 3
+    for row, value, end in zip(rows, table["value"], ends, strict=True):
+        if np.isfinite(value):
+            place = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
+            ax.annotate(f"{value:z.{digits}f}", (end, row), fontsize="small", **place)
+    ax.set_yticks(rows, [_text(label) for label in table.index])
+    ax.set_ylim(len(table) - 0.5, -0.5)
+    ax.margins(x=0.08)
+    return ax
+
+
+def histograms(
+    replicates: Mapping[Any, ArrayLike], *, bins: Any = 40, ax: Axes | None = None
+) -> Axes:
+    """Draw the resampled scores of several metrics or models on shared bins.
+
+    Parameters
+    ----------
+    replicates : dict or DataFrame
+        Scores by label. Each bar is a share of all of a label's resamples, so
+        those with no score are missing from the total.
+    bins : int or sequence, default 40
+        As in `numpy.histogram`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from objectives import plot
+    >>> plot.histograms({"F1": [0.4, 0.5, 0.5, 0.6]}).get_ylabel()
+    'Share of resamples'
+    """
+    scores = {label: as_values(str(label), x) for label, x in replicates.items()}
+    pooled = np.concatenate(list(scores.values()))
+    ax, edges = _axes(ax), np.histogram_bin_edges(pooled[~np.isnan(pooled)], bins)
+    shares = [np.histogram(x, edges)[0] / len(x) for x in scores.values()]
+    handles = [ax.stairs(share, edges, fill=True, alpha=0.6) for share in shares]
+    _legend(ax, handles, list(scores))
+    ax.set_ylabel("Share of resamples")
+    return ax
+
+
+def hydrograph(
+    dates: ArrayLike,
+    obs: ArrayLike,
+    sims: Mapping[Any, ArrayLike] | None = None,
+    *,
+    unit: str = "ft³/s",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw observed flow in black, and predictions in colour, against time.
+
+    Parameters
+    ----------
+    dates, obs : array_like of shape (n,)
+        The days and their observed flows. A gap breaks the line.
+    sims : dict of array_like, optional
+        Predicted flows, by label.
+    unit : str, default "ft³/s"
+        The unit of flow, for the axis.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from objectives import plot
+    >>> plot.hydrograph(["2001-04-03", "2001-04-04"], [5, 9]).get_ylabel()
+    'Flow (ft³/s)'
+    """
+    sims = {} if sims is None else dict(sims.items())
+    ax, days = _axes(ax), as_dates("dates", dates)
+    lines = ax.plot(days, as_values("obs", obs), color="black", linewidth=1.3)
+    for label, sim in sims.items():
+        lines += ax.plot(days, as_values(str(label), sim), linewidth=1)
+    _legend(ax, lines, ["Observed", *sims])
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    ax.set(xlabel="Date", ylabel=f"Flow ({_text(unit)})")
+    return ax
