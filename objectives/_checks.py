@@ -3,7 +3,7 @@
 import inspect
 import numbers
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -98,7 +98,7 @@ def _as_column(name: str, x: Any) -> pd.Series:
     """View any one-dimensional container as a Series."""
     if isinstance(x, pd.MultiIndex):
         x = x.to_flat_index()
-    if isinstance(x, str | Mapping | set) or not np.iterable(x):
+    if isinstance(x, str | Mapping | set) or not isinstance(x, Iterable):
         raise TypeError(
             f"`{name}` must hold one value for every row, but is a "
             f"{type(x).__name__}. Pass the column itself."

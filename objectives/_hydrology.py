@@ -35,7 +35,7 @@ def water_year(dates: Any) -> Any:
     >>> ob.water_year(["1999-09-30", "1999-10-01"]).tolist()
     [1999, 2000]
     """
-    if isinstance(dates, str) or not np.iterable(dates):
+    if not pd.api.types.is_list_like(dates):
         return int(water_year([dates])[0])
     days = as_dates("dates", dates)
     years = np.asarray(days.year + (days.month >= 10))

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from scipy import optimize, special
-from scipy.optimize import elementwise
 
 from ._checks import Floats
 from ._likelihood import LAWS, Objective, residual_of
 from ._sums import ROUNDING, Sums
 
 Totals = dict[Any, Floats]
+
+SEARCH = 1 / 128  # between the trial values of ln(scale)
 
 
 def score(objective: Objective, sums: Sums, totals: Totals) -> tuple[Floats, Floats]:
@@ -51,31 +52,39 @@ def _fit_smooth(
         error = error + totals["dry error", k, transform]
     depth, weights = (x[objective.dry, transform] for x in (sums.depths, totals))
 
-    def nats(log_s: Floats, i: Any) -> Floats:
+    def from_sums(log_s: Floats) -> Floats:
         s = np.exp(log_s)
-        z = depth / s[..., None]
-        # A dry day's -ln G(-z) is z**k / k, which `error` holds, and a smooth rest.
-        terms = law.log_tail(z) if censored else -law.logcdf(z)
         return (
-            n_wet[i] * (log_s - law.logpdf(0.0))
-            + error[i] / s**k / k
-            - np.einsum("...j,...j->...", weights[i], terms)
-            + (n_wet[i] + n_dry[i]) * law.logcdf(upper / s)
+            n_wet * (log_s - law.logpdf(0.0))
+            + error / s**k / k
+            + (n_wet + n_dry) * law.logcdf(upper / s)
         )
 
-    # The root mean square, or the mean absolute error: often the answer already.
-    log_s, every = np.log(error / n_wet) / k, np.arange(len(error))
-    if not (censored and upper == np.inf and (k == 1 or not n_dry.any())):
-        i = np.flatnonzero(np.isfinite(log_s))
-        guess = log_s[i]
-        around = elementwise.bracket_minimum(
-            nats, guess, xl0=guess - 0.1, xr0=guess + 0.1, args=(i,)
-        )
-        best = elementwise.find_minimum(
-            nats, around.bracket, args=(i,), tolerances={"xatol": 1e-5, "xrtol": 0}
-        )
-        log_s[i] = best.x
-    return nats(log_s, every), np.exp(log_s)
+    def on_grid(log_s: Floats) -> Floats:
+        z = depth / np.exp(log_s)[:, None]
+        # A dry day's -ln G(-z) is z**k / k, which `error` holds, and a smooth rest.
+        return -law.log_tail(z) if censored else law.logcdf(z)
+
+    # The root mean square or the mean absolute error, which is often the answer.
+    log_s = np.log(error / n_wet) / k
+    fitted = np.isfinite(log_s)
+    closed = censored and upper == np.inf and (k == 1 or not n_dry.any())
+    if fitted.any() and not closed:
+        # Dry and truncation terms only raise the scale, and by less than this. A
+        # search of the whole range is needed: MSPE can have two local minima.
+        reach = np.exp(log_s) + (upper if upper < np.inf else 0)
+        highest = np.log(2 * reach * (1 + n_dry / n_wet))[fitted].max()
+        trials = np.arange(log_s[fitted].min() - 2 * SEARCH, highest, SEARCH)
+        profile = from_sums(trials[:, None]) + on_grid(trials) @ weights.T
+        log_s = np.where(fitted, _lowest(trials, profile), np.nan)
+    return from_sums(log_s) + (weights * on_grid(log_s)).sum(axis=1), np.exp(log_s)
+
+
+def _lowest(trials: Floats, profile: Floats) -> Floats:
+    """Where each column is least, from a parabola through its three best trials."""
+    best = profile[1:-1].argmin(axis=0) + 1
+    left, middle, right = (profile[best + i, np.arange(len(best))] for i in (-1, 0, 1))
+    return trials[best] + SEARCH * (left - right) / (left - 2 * middle + right) / 2
 
 
 def _fit_uniform(

@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ._checks import Floats, Labels
 from ._likelihood import LAWS, STANDARDIZED, Objective, residual_of
 
 CHUNK = 2**15  # rows whose temporary arrays stay in the processor's cache
-STEP = 1 / 16  # between the nodes of a grid, in ln(depth)
+STEP = 1 / 32  # between the nodes of a grid, in ln(depth)
 ROUNDING = 1e-13  # a relative difference no larger than this is not real
 
 
@@ -25,18 +26,41 @@ def chunks(n_rows: int) -> Iterator[slice]:
     return (slice(start, start + CHUNK) for start in range(0, n_rows, CHUNK))
 
 
+class Runs:
+    """Add terms to their groups a run at a time, as groups tend to be contiguous."""
+
+    def __init__(self, codes: NDArray[np.integer]) -> None:
+        self.codes = codes
+        changes = np.ones(len(codes) + 1, dtype=bool)
+        changes[1:-1] = codes[1:] != codes[:-1]
+        edges = np.flatnonzero(changes)
+        self.starts, self.lengths = edges[:-1], np.diff(edges)
+        self.owners = codes[self.starts]
+
+    def add(self, sums: Floats, terms: Any) -> None:
+        if np.ndim(terms):
+            by_run = np.add.reduceat(terms, self.starts, dtype=np.float64)
+        else:
+            by_run = self.lengths * float(terms)
+        np.add.at(sums, self.owners, by_run)
+
+
+def _codes(labels: Labels | None, n_rows: int) -> NDArray[np.integer]:
+    return np.broadcast_to(np.int8(0), n_rows) if labels is None else labels.codes
+
+
 def site_sd(obs: Floats, site: Labels | None, c: float) -> Floats:
     """Each site's standard deviation of ``max(obs, c)``; NaN if it has no spread."""
-    codes = np.broadcast_to(0, obs.shape) if site is None else site.codes
-    origin, n, first, second = np.zeros((4, 1 if site is None else len(site.names)))
+    n, first, second = np.zeros((3, 1 if site is None else len(site.names)))
     # Measuring from one of the site's own flows keeps the squares from cancelling.
+    codes, origin = _codes(site, len(obs)), np.zeros_like(n)
     for rows in chunks(len(obs)):
-        origin[codes[rows]] = np.maximum(obs[rows], c)
-    for rows in chunks(len(obs)):
-        at = codes[rows].astype(np.intp)
-        y = np.maximum(obs[rows], c) - origin[at]
-        for total, term in (n, 1.0), (first, y), (second, y * y):
-            np.add.at(total, at, term)
+        runs, y = Runs(codes[rows]), np.maximum(obs[rows], c)
+        new = n[runs.owners] == 0
+        origin[runs.owners[new]] = y[runs.starts[new]]
+        y -= np.repeat(origin[runs.owners], runs.lengths)
+        for total, term in (n, 1), (first, y), (second, y * y):
+            runs.add(total, term)
     with np.errstate(invalid="ignore"):
         sd = np.sqrt((second - first**2 / n) / (n - 1))
     return np.where(sd > ROUNDING * np.abs(origin), sd, np.nan)
@@ -47,22 +71,30 @@ class Grid:
 
     A row's depth is ``|r(c)|``, its prediction's distance above the threshold. The
     dry and truncation terms are smooth in ln(depth), so a parabola through the
-    three nearest nodes gives them to about 1e-5 nats, whatever the scale.
+    three nearest nodes gives them to about 1e-6 nats, whatever the scale.
     """
 
     def __init__(self) -> None:
-        self.parts: list[tuple[Any, Any, Floats]] = []
+        self.parts = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
 
     def add(self, block: Any, depth: Floats) -> None:
+        if not len(depth):
+            return
         position = np.log(np.clip(depth, 1e-100, 1e100)) / STEP
         node = np.rint(position)
         t = position - node
-        span = 2**14  # more nodes than the clipped range holds
-        cell, key = pd.factorize(block * span + span // 2 + node.astype(np.intp))
-        n, first, second = (np.bincount(cell, term) for term in (None, t, t * t))
+        node = node.astype(np.intp)
+        lowest, span = node.min(), np.ptp(node) + 1
+        cell = block.astype(np.intp) * span + (node - lowest)
+        if (n_cells := cell.max() + 1) > 2 * CHUNK:  # mostly empty, so renumber them
+            cell, key = pd.factorize(cell)
+        else:
+            key = np.arange(n_cells)
+        moments = np.array([np.bincount(cell, term) for term in (None, t, t * t)])
+        (n, first, second), key = moments[:, moments[0] > 0], key[moments[0] > 0]
         weights = (second - first) / 2, n - second, (second + first) / 2
         for shift, weight in zip((-1, 0, 1), weights, strict=True):
-            self.parts.append((key // span, key % span - span // 2 + shift, weight))
+            self.parts.append((key // span, key % span + lowest + shift, weight))
 
     def finish(self, n_blocks: int) -> tuple[Floats, Any]:
         """Return the depths, and a sparse matrix of each block's weight on each."""
@@ -105,6 +137,7 @@ def sum_rows(
     sd: Floats,
     blocks: Labels | None,
 ) -> Sums:
+    block = _codes(blocks, len(obs))
     n_blocks = 1 if blocks is None else len(blocks.names)
     sums: dict[Any, Floats] = defaultdict(lambda: np.zeros(n_blocks))
     grids: dict[Any, Grid] = defaultdict(Grid)
@@ -115,17 +148,15 @@ def sum_rows(
 
     for rows in chunks(len(obs)):
         y, p = np.maximum(obs[rows], c), np.maximum(sim[rows], c)
-        dry, predicted_dry = y <= c, p <= c
-        wet = ~dry if dry.any() else slice(None)
-        block = np.zeros(len(y), np.intp) if blocks is None else blocks.codes[rows]
-        block = block.astype(np.intp, copy=False)
-        at_wet, at_dry = Runs(block[wet]), Runs(block[dry := np.flatnonzero(dry)])
+        dry = np.flatnonzero(y <= c)
+        wet = np.flatnonzero(y > c) if len(dry) else slice(None)
         y_wet, p_wet, p_dry = y[wet], p[wet], p[dry]
+        at_wet, at_dry = Runs(block[rows][wet]), Runs(block[rows][dry])
 
-        at_wet.count(sums["wet"])
-        at_dry.count(sums["dry"])
-        at_wet.add(sums["wet, predicted dry"], predicted_dry[wet])
-        at_dry.add(sums["dry, predicted dry"], predicted_dry[dry])
+        at_wet.add(sums["wet"], 1)
+        at_dry.add(sums["dry"], 1)
+        at_wet.add(sums["wet, predicted dry"], p_wet <= c)
+        at_dry.add(sums["dry, predicted dry"], p_dry <= c)
         at_wet.add(sums["flow"], np.abs(y_wet))
 
         for transform, family in families.items():
@@ -146,11 +177,11 @@ def sum_rows(
                     at_dry.add(sums["dry error", power, transform], depth**power)
             treatments = {objective.dry for objective in family}
             if "censored" in treatments:
-                grids["censored", transform].add(at_dry.block, depth)
+                grids["censored", transform].add(at_dry.codes, depth)
             if "hurdle" in treatments:
                 with np.errstate(divide="ignore"):  # ln 0 is infinitely deep
                     depth = -residual.value(np.float64(c), p_wet, sd_wet)
-                grids["hurdle", transform].add(at_wet.block, depth)
+                grids["hurdle", transform].add(at_wet.codes, depth)
 
     result = Sums(dict(sums), {}, {})
     for key, grid in grids.items():
@@ -159,20 +190,3 @@ def sum_rows(
         largest, depths = zip(*parts, strict=True)
         result.extremes[transform] = max(largest), np.concatenate(depths)
     return result
-
-
-class Runs:
-    """Add terms to their blocks a run at a time, as blocks tend to be contiguous."""
-
-    def __init__(self, block: Any) -> None:
-        self.block = block
-        self.starts = np.flatnonzero(np.diff(block, prepend=-1))
-        self.owners = block[self.starts]
-
-    def count(self, sums: Floats) -> None:
-        lengths = np.diff(self.starts, append=len(self.block))
-        np.add.at(sums, self.owners, lengths.astype(np.float64))
-
-    def add(self, sums: Floats, terms: Any) -> None:
-        terms = np.broadcast_to(terms, self.block.shape)
-        np.add.at(sums, self.owners, np.add.reduceat(terms, self.starts, dtype=float))
