@@ -15,6 +15,7 @@ from ._intervals import (
 from ._likelihood import Objective, Transform, box_cox
 from ._metrics import accuracy, f1, kge, nse, precision, recall
 from ._ranking import Benchmark
+from ._reading import read_flows
 
 __all__ = [
     "Benchmark",
@@ -36,6 +37,7 @@ __all__ = [
     "nse",
     "precision",
     "published",
+    "read_flows",
     "recall",
     "water_year",
     "wilson_interval",
