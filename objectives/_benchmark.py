@@ -103,7 +103,7 @@ def benchmark(
     n_resamples = check_count("n_resamples", n_resamples)
     confidence_level = check_level(confidence_level)
     rng = np.random.default_rng(rng)
-    stratum = np.zeros(1, dtype=np.intp)
+    stratum: Ints = np.zeros(1, dtype=np.intp)
     if groups is not None:
         _, stratum = blocks_in_strata(len(y), groups, None)
 

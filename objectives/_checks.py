@@ -3,7 +3,7 @@
 import inspect
 import numbers
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -109,12 +109,12 @@ def _as_column(name: str, x: Any) -> pd.Series:
             f"`{name}` must be one-dimensional, but has shape {shape}. "
             "Pass a single column, or flatten it with `numpy.ravel`."
         )
-    if hasattr(x, "__len__"):
+    if isinstance(x, Sized):
         check_size(f"`{name}`", len(x))
     if shape is None:
         x = [np.nan if item is np.ma.masked else item for item in x]
     elif isinstance(x, np.ma.MaskedArray):
-        x = np.where(np.ma.getmaskarray(x), None, x.data)
+        x = x.tolist()  # with None where it is masked
     elif not hasattr(x, "isna"):
         x = np.asarray(x)
     return pd.Series(x, copy=False)
@@ -234,7 +234,10 @@ def check_positive(name: str, value: Any) -> float:
 
 
 def check_count(name: str, value: Any, *, least: int = 2) -> int:
-    if not isinstance(value, numbers.Integral) or not least <= value <= MAX_RESAMPLES:
+    if (
+        not isinstance(value, numbers.Integral)
+        or not least <= int(value) <= MAX_RESAMPLES
+    ):
         raise ValueError(
             f"`{name}` must be an integer from {least} to {MAX_RESAMPLES:,}, "
             f"not {value!r}."

@@ -18,7 +18,9 @@ def check_objectives(
         return [o for o in ELEVEN if c > -np.inf or not _needs_zero(o)]
     if isinstance(objectives, str | Objective):
         objectives = [objectives]
-    chosen = [NAMED.get(o, o) if isinstance(o, str) else o for o in objectives]
+    chosen: list[Any] = [
+        NAMED.get(o, o) if isinstance(o, str) else o for o in objectives
+    ]
     if not chosen:
         raise ValueError("`objectives` is empty. Leave it out to rank the usual ones.")
     for i, o in enumerate(chosen):

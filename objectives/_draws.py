@@ -77,7 +77,7 @@ def draw_counts(
         yield counts.reshape(drawn.shape).astype(np.float64)
 
 
-def draw_cells(cells: Floats, n_resamples: int, rng: np.random.Generator) -> Floats:
+def draw_cells(cells: Ints, n_resamples: int, rng: np.random.Generator) -> Floats:
     """Resample rows that fall in a few cells, given their counts in each stratum.
 
     Rows in one cell are alike, so a resample is a multinomial draw.

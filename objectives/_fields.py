@@ -117,6 +117,9 @@ def read_dates(
 ) -> pd.Series:
     def read(cells: pd.Series) -> pd.Series:
         text = as_text(cells)
+        _refuse(
+            text, text == "", "is no date. Delete the row if it is a total or a note."
+        )
         if date_format is None:
             dates = _parse_dates(text, dayfirst)
         else:

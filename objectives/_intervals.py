@@ -139,7 +139,7 @@ def bootstrap(
     >>> days = ob.datasets.load_streamflow().query("site == '04072150'")
     >>> years = ob.water_year(days.date)
     >>> ob.bootstrap(ob.kge, days.obs, days.prms, blocks=years, rng=0)
-    XX
+    0.524 (95% interval 0.401 to 0.645, standard error 0.063)
     """
     values = {"obs": obs, "sim": sim}
     return _bootstrap(
@@ -183,7 +183,7 @@ def compare(
     >>> truth = [1] * 50 + [0] * 50
     >>> a, b = [1] * 45 + [0] * 55, [1] * 35 + [0] * 65
     >>> ob.compare(ob.recall, truth, a, b, strata=truth, rng=0)
-    XX
+    0.200 (95% interval 0.100 to 0.320, standard error 0.057)
     """
     values = {"obs": obs, "sim_a": sim_a, "sim_b": sim_b}
     return _bootstrap(
@@ -217,12 +217,11 @@ def _defined(value: float, replicates: Floats) -> Floats:
     if np.isnan(value):  # which has had its warning
         return np.empty(0)
     defined = replicates[~np.isnan(replicates)]
-    if share := 1 - len(defined) / len(replicates):
-        percent = f"{100 * share:.2g}%" if share < 0.99 else f"{share:.1%}"
+    if lost := len(replicates) - len(defined):
         warn(
-            f"{percent} of resamples have no score, so the interval is not to be "
-            "trusted as it stands. For a rare class, bootstrap with the true "
-            "classes as `strata`, or use `wilson_interval`."
+            f"{lost / len(replicates):.1%} of resamples ({lost:,}) have no score, so "
+            "do not trust the interval as it stands. For a rare class, bootstrap "
+            "with the true classes as `strata`, or use `wilson_interval`."
         )
     if len(defined) and np.ptp(defined) <= 1e-12 * np.abs(defined).max():
         warn(
@@ -259,7 +258,7 @@ def jackknife(
     >>> import objectives as ob
     >>> days = ob.datasets.load_streamflow().query("site == '04072150'")
     >>> ob.jackknife(ob.kge, days.obs, days.prms, blocks=ob.water_year(days.date))
-    XX
+    0.524 (95% interval 0.366 to 0.681, standard error 0.072)
     """
     level = check_level(confidence_level)
     sample = prepare(metric, {"obs": obs, "sim": sim}, blocks, None)
@@ -311,7 +310,7 @@ def jackknife_after_bootstrap(
     ...     ob.kge, days.obs, days.prms, blocks=years, rng=0
     ... )
     >>> round(error, 2)
-    XX
+    0.07
     """
     n_resamples = check_count("n_resamples", n_resamples, least=100)
     level, rng = check_level(confidence_level), np.random.default_rng(rng)

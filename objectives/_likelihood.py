@@ -77,7 +77,7 @@ class Transform:
     >>> obs, sim = [1, 10, 100, 1000], [2, 8, 130, 700]
     >>> ob.benchmark(obs, sim, objectives=["MAE", mine]).table["bits"].round(2)
     objective
-    MAHE    5.91
+    MAHE    6.04
     MAE     8.82
     Name: bits, dtype: float64
     """

@@ -12,6 +12,8 @@ from ._checks import Floats, check_rows, warn
 from ._draws import Ints, blocks_in_strata, draw, draw_cells, draw_counts
 from ._metrics import SUMMED, Summed, confusion
 
+PATIENCE = 2  # seconds before a progress bar appears
+
 
 def prepare(
     metric: Callable, values: dict[str, Any], blocks: Any, strata: Any
@@ -111,7 +113,9 @@ class ByRows:
         return float(np.squeeze(_contrast(scores)))
 
     def _scores(self, samples: Iterable[NDArray], total: int) -> Floats:
-        progress = tqdm(samples, total=total, delay=2, leave=False, unit=" resamples")
+        progress = tqdm(
+            samples, total=total, delay=PATIENCE, leave=False, unit=" resamples"
+        )
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             scores = np.array([self._score(rows) for rows in progress])

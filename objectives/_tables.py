@@ -27,7 +27,7 @@ HEADER_ROWS = 10_000  # a USGS file has a few lines of comment for each site
 
 
 def _plain(name: Any) -> str:
-    return " ".join(re.sub('[_\ufeff"]', " ", str(name)).lower().split())
+    return " ".join(re.sub('[_#\ufeff"]', " ", str(name)).lower().split())
 
 
 def _matches(header: Iterable[Any], role: str, name: str | None) -> list[int]:
@@ -81,8 +81,14 @@ def _below_header(
             "its numbers hold commas, save the file with semicolons or quotes."
         )
     # Files that were joined end to end repeat their header.
-    repeats = (body.iloc[:, : len(header)] == header).all(axis=1)
-    return _select(header, body[~blank.all(axis=1) & ~repeats], names)
+    repeats = (body.to_numpy()[:, : len(header)] == header).all(axis=1)
+    columns = _select(header, body[~blank.all(axis=1) & ~repeats], names)
+    # A first row with no date and no flow, such as ",,m3/s", gives the units.
+    first = [
+        str(x) for role in columns.keys() - {"site"} for x in columns[role].iloc[:1]
+    ]
+    units = not any(re.match(r"\W*\d|[A-Za-z]+\W+\d+\W+\d", cell) for cell in first)
+    return {role: column.iloc[int(units) :] for role, column in columns.items()}
 
 
 def from_text(path: Path, names: Names, encoding: str) -> tuple[list[dict], str]:
@@ -120,7 +126,10 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _find_header(lines: list[str], names: Names) -> tuple[int, str] | None:
-    for i, line in enumerate(lines[:HEADER_ROWS]):
+    # Comments are tried last: NumPy writes its header as one.
+    for i, line in sorted(
+        enumerate(lines[:HEADER_ROWS]), key=lambda x: x[1][:1] == "#"
+    ):
         for separator in ",;\t|":
             if separator in line and _is_header(
                 _split(line[:100_000], separator), names
@@ -136,7 +145,7 @@ def _read_lines(
     if not _is_header(header, names):
         raise _no_header(names, header)
     # Comments, and the USGS's line of field widths, are blanked to keep row numbers.
-    skip = re.compile(r"#(?!N/A)|\d+s\t\d+[sdn]\t|\s*$")
+    skip = re.compile(r"#([-#\s]|$)|\d+s\t\d+[sdn]\t|\s*$")
     records = ["" if skip.match(line) else line for line in lines[1:]]
     width = 1 + max(line.count(separator) for line in lines)
     body = pd.read_csv(

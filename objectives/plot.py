@@ -94,8 +94,15 @@ def intervals(
     digits = 2 if table["value"].abs().max() >= 0.1 else 3
     for row, value, end in zip(rows, table["value"], ends, strict=True):
         if np.isfinite(value):
-            place = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
-            ax.annotate(f"{value:z.{digits}f}", (end, row), fontsize="small", **place)
+            label = f"{value:z.{digits}f}"
+            ax.annotate(
+                label,
+                (end, row),
+                (6, 0),
+                textcoords="offset points",
+                va="center",
+                size=9,
+            )
     ax.set_yticks(rows, [_text(label) for label in table.index])
     ax.set_ylim(len(table) - 0.5, -0.5)
     ax.margins(x=0.08)

@@ -151,9 +151,10 @@ def _nats(objective: Objective, y: Floats, p: Floats, sd: Floats) -> float:
     r, log_slope = residual.value(y, p, sd), residual.log_slope(y, p, sd)
     if objective.transform is RELATIVE:
         log_slope = -2 * np.log(y)  # the true slope has a factor p as well
-    # The normal scale is measured about the mean error, though the law's mean is 0.
-    spread = {"normal": np.std, "laplace": np.mean, "uniform": np.max}[objective.law]
-    s = spread(r if objective.law == "normal" else np.abs(r))
+    if objective.law == "normal":
+        s = r.std()  # about the mean error, though the law's own mean is 0
+    else:
+        s = np.abs(r).mean() if objective.law == "laplace" else np.abs(r).max()
     if not s > ROUNDING * np.abs(r).max() or np.all(np.abs(y - p) <= ROUNDING * y):
         return np.nan
     if objective.law == "uniform":
