@@ -1,0 +1,54 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import objectives as ob
+from objectives import plot
+
+NAME = r"_<b>$\cost$</b>"
+
+
+@pytest.fixture
+def ax():
+    figure, ax = plt.subplots()
+    yield ax
+    plt.close(figure)
+
+
+@pytest.fixture(scope="module")
+def result(duck_creek):
+    return ob.benchmark(
+        duck_creek.obs,
+        duck_creek.sim,
+        zero_threshold=0.015,
+        objectives=["U", "MALE", ob.Objective(NAME, "laplace")],
+        blocks=ob.water_year(duck_creek.date),
+        rng=0,
+    )
+
+
+def test_the_ranking_is_drawn_with_its_intervals(result, ax):
+    assert result.plot(ax=ax) is ax
+    assert_allclose(ax.lines[0].get_xdata(), result.table.excess)
+    drawn = ax.collections[0].get_segments()[1][:, 0]
+    assert_allclose(drawn, result.table.loc[NAME, ["excess_low", "excess_high"]])
+
+
+def test_names_stay_text(result, ax):
+    assert "&lt;b&gt;" in result._repr_html_()
+    result.plot(ax=ax)
+    plot.histograms({NAME: [1, 2, np.nan]}, ax=ax)
+    ax.figure.canvas.draw()  # it would raise on the unknown \cost
+    assert "cost" in ax.get_legend().get_texts()[0].get_text()
+
+
+def test_hydrograph_keeps_gaps(ax):
+    plot.hydrograph(["2001-04-03", "2001-04-04"], [1, None], {NAME: [2, 3]}, ax=ax)
+    ax.figure.canvas.draw()
+    assert_allclose([line.get_ydata() for line in ax.lines], [[1, np.nan], [2, 3]])
+
+
+def test_a_narrow_interval_prints_enough_digits():
+    estimate = ob.Estimate(0.5, 0.49991, 0.50012, 0.00005, np.empty(0), 0, 0.9)
+    assert repr(estimate).startswith("0.50000 (90% interval 0.49991 to 0.50012")

@@ -1,0 +1,85 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import objectives as ob
+
+
+def test_water_year_starts_in_october():
+    dates = pd.Series(
+        pd.to_datetime(["1999-09-30", "1999-10-01", "2000-01-01"]), [*"xyz"]
+    )
+    assert ob.water_year(dates).to_dict() == {"x": 1999, "y": 2000, "z": 2000}
+    for same in dates.to_numpy(), dates.dt.tz_localize("US/Central"), dates.dt.date:
+        assert list(ob.water_year(same)) == [1999, 2000, 2000]
+    assert (
+        ob.water_year(datetime.date(1999, 10, 1)) == ob.water_year("2000-09-30") == 2000
+    )
+
+
+@pytest.mark.parametrize("dates", [["3/10/2001"], ["2001-04-03", None], [1999, 2000]])
+def test_water_year_does_not_guess(dates):
+    with pytest.raises((TypeError, ValueError), match="`dates`.*to_datetime"):
+        ob.water_year(dates)
+
+
+@pytest.fixture
+def gages():
+    # This far north, C is nearer to A than B is, though not in degrees.
+    return pd.DataFrame(
+        {
+            "site": [*"ABC"],
+            "lat": [70, 71, 70],
+            "lon": [0, 0, 2],
+            "area_km2": [1, 10, 100],
+        }
+    )
+
+
+@pytest.fixture
+def daily():
+    return pd.DataFrame(
+        {
+            "site": [*"ABCABCAB"],
+            "date": pd.to_datetime([0, 0, 0, 1, 1, 1, 2, 2], unit="D"),
+            "obs": [1, 20, 300, 4, 50, np.nan, 7, 80],
+        }
+    )
+
+
+def test_nndar_takes_the_nearest_gauge_with_a_flow(daily, gages):
+    before = daily.copy()
+    assert_array_equal(ob.nndar(daily, gages).sim, [3, 10, 100, 5, 40, 400, 8, 70])
+    assert daily.equals(before)
+
+
+def test_nndar_keeps_the_order_and_index_of_rows(daily, gages):
+    shuffled = ob.nndar(daily.sample(frac=1, random_state=0), gages[::-1])
+    assert shuffled.sort_index().equals(ob.nndar(daily, gages))
+
+
+def test_nndar_says_what_it_cannot_predict(daily, gages):
+    with pytest.warns(RuntimeWarning, match=r"`gages` lacks: \['C'\]"):
+        assert set(ob.nndar(daily, gages[:2]).site) == {"A", "B"}
+    with pytest.warns(RuntimeWarning, match="NaN in 1 rows"):
+        assert np.isnan(ob.nndar(daily[:-1], gages).sim.iloc[-1])
+
+
+def test_nndar_refuses(daily, gages):
+    for tables, message in [
+        (
+            (pd.concat([daily, daily[1:3]]), gages),
+            "site 'B' on 1970-01-01 more than once",
+        ),
+        ((daily.drop(columns="obs"), gages), r"lacks \['obs'\]"),
+        ((daily.assign(obs=-999), gages), "-999"),
+        ((daily, gages.assign(site=[1, 2, 3])), "leading zeros"),
+        ((daily, pd.concat([gages, gages[:1]])), "site 'A' twice"),
+        ((daily, gages.assign(area_km2=[1, 0, 1])), "site 'B'"),
+        ((daily, gages.assign(lat=[1, 1, np.nan])), "site 'C'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            ob.nndar(*tables)
