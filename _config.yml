@@ -15,13 +15,22 @@ execute:
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
+html:
+  favicon: book/_static/favicon.svg
+
 latex:
+  latex_engine: xelatex
   use_jupyterbook_latex: false
+  latex_documents:
+    targetname: book.tex
 
 sphinx:
   recursive_update: true
+  local_extensions:
+    publishing: book/_ext
   extra_extensions:
     - sphinx.ext.autodoc
+    - sphinx.ext.githubpages
     - sphinx.ext.napoleon
     - sphinx_exercise
     - sphinx-mathjax-offline
@@ -35,6 +44,11 @@ sphinx:
     napoleon_use_ivar: true
     # Types in docstrings are prose, with no pages here to link to.
     nitpick_ignore_regex: [["py:class", ".*"], ["py:exc", ".*"]]
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_copy_source: false
     html_theme_options:
+      # It would offer the MyST source. The buttons under a title offer the notebooks.
+      use_download_button: false
       # Otherwise the menu button is dead on a phone.
       navbar_persistent: []
