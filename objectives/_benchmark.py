@@ -109,7 +109,7 @@ def benchmark(
 
     sd = site_sd(y, sites, c)
     usable = [
-        o for o in chosen if not (o.transform is STANDARDIZED and np.isnan(sd).any())
+        o for o in chosen if not (o.transform == STANDARDIZED and np.isnan(sd).any())
     ]
     sums = sum_rows(usable, y, p, c, sites, sd, groups)
     totals = sums.totals(np.ones((1, len(stratum))))

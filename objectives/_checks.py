@@ -1,6 +1,7 @@
 """The gate: every public function checks its input here, once."""
 
 import inspect
+import itertools
 import numbers
 import warnings
 from collections.abc import Iterable, Mapping, Sized
@@ -49,7 +50,7 @@ def check_rows(
 ) -> Rows:
     """Pair up `values` and `labels`, each keyed by the name of its argument."""
     labels = {name: x for name, x in labels.items() if x is not None}
-    _check_indexes({**values, **labels})
+    check_indexes({**values, **labels})
     arrays = {name: as_values(name, x, kind) for name, x in values.items()}
     columns = {name: _as_column(name, x) for name, x in labels.items()}
     lengths = {name: len(x) for name, x in {**arrays, **columns}.items()}
@@ -67,16 +68,14 @@ def check_rows(
     return Rows(list(arrays.values()), groups, kept)
 
 
-def _check_indexes(arguments: Mapping[str, Any]) -> None:
-    # xarray keeps its coordinates in `indexes`.
-    indexes = {
-        name: x.index if isinstance(x, pd.Series | pd.DataFrame) else found[0]
-        for name, x in arguments.items()
-        if (found := list(getattr(x, "indexes", {}).values()))
-        or isinstance(x, pd.Series | pd.DataFrame)
-    }
-    names = list(indexes)
-    for a, b in zip(names, names[1:], strict=False):
+def check_indexes(arguments: Mapping[str, Any]) -> None:
+    indexes = {}
+    for name, x in arguments.items():
+        if isinstance(x, pd.Series):
+            indexes[name] = x.index
+        elif coordinates := list(getattr(x, "indexes", {}).values()):  # from xarray
+            indexes[name] = coordinates[0]
+    for a, b in itertools.pairwise(indexes):
         if not indexes[a].equals(indexes[b]):
             raise ValueError(
                 f"`{a}` and `{b}` have different indexes, so their rows may not "

@@ -123,7 +123,7 @@ class Fit:
 
     def _sd(self, rows: Rows) -> Any:
         by_site = self._site_sd
-        if self.objective.transform is not STANDARDIZED or isinstance(by_site, float):
+        if self.objective.transform != STANDARDIZED or isinstance(by_site, float):
             return by_site
         if "site" not in rows.labels:
             raise ValueError("NSE was fitted with a scale for each site: pass `site`.")

@@ -6,6 +6,7 @@ threshold. ``sd`` is the standard deviation of ``y`` at the row's site.
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -87,40 +88,72 @@ class Transform:
     inverse: Function
 
 
-@dataclass(frozen=True)
-class Residual:
-    """The error ``r(y)``, the log of its slope in ``y``, and ``y`` given ``r``."""
-
-    value: Callable[[Any, Any, Any], Floats]
-    log_slope: Callable[[Any, Any, Any], Any]
-    flow: Callable[[Any, Any, Any], Floats]
-    upper: float = np.inf  # the limit of r as y grows
+def _one(y: Floats) -> float:
+    return 1.0
 
 
-def difference(t: Transform) -> Residual:
-    return Residual(
-        value=lambda y, p, sd: t.forward(y) - t.forward(p),
-        log_slope=lambda y, p, sd: np.log(t.slope(y)),
-        flow=lambda r, p, sd: t.inverse(t.forward(p) + r),
-    )
+def _root_slope(y: Floats) -> Floats:
+    return 0.5 / np.sqrt(y)
 
 
-IDENTITY = Transform(np.positive, lambda y: 1.0, np.positive)
-ROOT = Transform(np.sqrt, lambda y: 0.5 / np.sqrt(y), np.square)
+# No lambdas here or below, so that results can be sent between processes.
+IDENTITY = Transform(np.positive, _one, np.positive)
+ROOT = Transform(np.sqrt, _root_slope, np.square)
 LOG = Transform(np.log, np.reciprocal, np.exp)
 
-# These two are not differences of a transform of the flow alone.
-STANDARDIZED = Residual(
-    value=lambda y, p, sd: (y - p) / sd,
-    log_slope=lambda y, p, sd: -np.log(sd),
-    flow=lambda r, p, sd: p + r * sd,
-)
-RELATIVE = Residual(
-    value=lambda y, p, sd: 1 - p / y,
-    log_slope=lambda y, p, sd: np.log(p / y / y),
-    flow=lambda r, p, sd: p / (1 - r),
-    upper=1.0,
-)
+
+# A residual gives the error r(y), the log of its slope in y, and the y of a given r.
+@dataclass(frozen=True)
+class Difference:
+    """The error of a transformed flow."""
+
+    transform: Transform
+    upper = np.inf  # the limit of r as y grows
+
+    def value(self, y: Any, p: Floats, sd: Any) -> Floats:
+        return self.transform.forward(y) - self.transform.forward(p)
+
+    def log_slope(self, y: Floats, p: Floats, sd: Any) -> Floats:
+        return np.log(self.transform.slope(y))
+
+    def flow(self, r: Floats, p: Floats, sd: Any) -> Floats:
+        return self.transform.inverse(self.transform.forward(p) + r)
+
+
+@dataclass(frozen=True)
+class Standardized:
+    """NSE's error, in standard deviations of the site's flow."""
+
+    upper = np.inf
+
+    def value(self, y: Any, p: Floats, sd: Any) -> Floats:
+        return (y - p) / sd
+
+    def log_slope(self, y: Floats, p: Floats, sd: Any) -> Floats:
+        return -np.log(sd)
+
+    def flow(self, r: Floats, p: Floats, sd: Any) -> Floats:
+        return p + r * sd
+
+
+@dataclass(frozen=True)
+class Relative:
+    """MSPE's error, as a share of the observed flow."""
+
+    upper = 1.0
+
+    def value(self, y: Any, p: Floats, sd: Any) -> Floats:
+        return 1 - p / y
+
+    def log_slope(self, y: Floats, p: Floats, sd: Any) -> Floats:
+        return np.log(p / y / y)
+
+    def flow(self, r: Floats, p: Floats, sd: Any) -> Floats:
+        return p / (1 - r)
+
+
+Residual = Difference | Standardized | Relative
+STANDARDIZED, RELATIVE = Standardized(), Relative()
 
 
 def box_cox(exponent: float) -> Transform:
@@ -146,11 +179,16 @@ def box_cox(exponent: float) -> Transform:
         raise ValueError(f"`exponent` must be 0 or more, not {exponent!r}.")
     if exponent == 0:
         return LOG
-    return Transform(
-        forward=lambda y: special.boxcox(y, exponent),
-        slope=lambda y: y ** (exponent - 1),
-        inverse=lambda z: special.inv_boxcox(z, exponent),
-    )
+    functions = special.boxcox, _box_cox_slope, special.inv_boxcox
+    return Transform(*(partial(_with_exponent, f, exponent) for f in functions))
+
+
+def _box_cox_slope(y: Floats, exponent: float) -> Floats:
+    return y ** (exponent - 1)
+
+
+def _with_exponent(function: Callable, exponent: float, x: Floats) -> Floats:
+    return function(x, exponent)
 
 
 @dataclass(frozen=True)
@@ -199,7 +237,7 @@ class Objective:
 
 
 def residual_of(transform: Transform | Residual) -> Residual:
-    return difference(transform) if isinstance(transform, Transform) else transform
+    return Difference(transform) if isinstance(transform, Transform) else transform
 
 
 ELEVEN = (

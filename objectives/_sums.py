@@ -162,7 +162,7 @@ def sum_rows(
         for transform, family in families.items():
             residual = residual_of(transform)
             sd_wet = sd_dry = sd[0]
-            if transform is STANDARDIZED and site is not None:
+            if transform == STANDARDIZED and site is not None:
                 sd_rows = sd.take(site.codes[rows])
                 sd_wet, sd_dry = sd_rows[wet], sd_rows[dry]
             error = np.abs(residual.value(y_wet, p_wet, sd_wet))

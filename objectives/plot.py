@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import ConciseDateFormatter
 from numpy.typing import ArrayLike
 
-from ._checks import as_dates, as_values, check_columns
+from ._checks import as_dates, as_values, check_columns, check_indexes
 
 if TYPE_CHECKING:
     from ._intervals import Estimate
@@ -176,6 +176,7 @@ def hydrograph(
     'Flow (ft³/s)'
     """
     sims = {} if sims is None else dict(sims.items())
+    check_indexes({"dates": dates, "obs": obs, **sims})
     ax, days = _axes(ax), as_dates("dates", dates)
     lines = ax.plot(days, as_values("obs", obs), color="black", linewidth=1.3)
     for label, sim in sims.items():

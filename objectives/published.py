@@ -149,7 +149,7 @@ def _nats(objective: Objective, y: Floats, p: Floats, sd: Floats) -> float:
         return 0.0
     residual = residual_of(objective.transform)
     r, log_slope = residual.value(y, p, sd), residual.log_slope(y, p, sd)
-    if objective.transform is RELATIVE:
+    if objective.transform == RELATIVE:
         log_slope = -2 * np.log(y)  # the true slope has a factor p as well
     if objective.law == "normal":
         s = r.std()  # about the mean error, though the law's own mean is 0

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import direct
@@ -236,6 +237,14 @@ def test_fit_keeps_gaps_in_place_and_needs_known_sites(wet):
     with pytest.raises(ValueError, match="no scale for `site` 99"):
         fits["NSE"].bits([1], [1], site=[99])
     assert fits["U"].bits([1e6], [1])[0] == np.inf
+
+
+def test_a_result_can_be_sent_between_processes(wet):
+    obs, sim, site = wet
+    result = ob.benchmark(obs, sim, site=site, objectives=direct.OBJECTIVES)
+    for name, fit in pickle.loads(pickle.dumps(result)).fits.items():
+        bits = fit.bits(obs, sim, site=site).mean()
+        assert bits == pytest.approx(result.table.bits[name])
 
 
 def test_published_bootstrap_keeps_each_rows_own_nse_scale(lake_michigan):
