@@ -23,6 +23,7 @@ USUAL = {
     r"|(\d+ )?00060 (\d{5}|mean)",
     "sim": r"(q ?)?sim|(simulated|predicted|modell?ed)( flow)?",
 }
+SEPARATORS = ",;\t|"
 HEADER_ROWS = 10_000  # a USGS file has a few lines of comment for each site
 
 
@@ -43,11 +44,13 @@ def _is_header(cells: list[Any], names: Names) -> bool:
     return all(_matches(cells, role, names[role]) for role in ("date", "obs"))
 
 
-def _no_header(names: Names, found: Any) -> ValueError:
-    date, obs = (names[role] or role for role in ("date", "obs"))
+def _no_header(names: Names, rows: list[list[Any]]) -> ValueError:
+    needed = ["date", "obs"]
+    lacking = [r for r in needed if not any(_matches(x, r, names[r]) for x in rows)]
+    options = " and ".join(f"`{role}=`" for role in lacking or needed)
     return ValueError(
-        f"Found no header with columns for {date!r} and {obs!r}. The table seems to "
-        f"begin {str(found)[:200]}. Name its columns with `date=` and `obs=`."
+        "Found no header that names both the dates and the flows. The file begins "
+        f"{str(rows)[:300]}. Give the name that it uses with {options}."
     )
 
 
@@ -103,7 +106,7 @@ def from_text(path: Path, names: Names, encoding: str) -> tuple[list[dict], str]
     header = _find_header(lines, names)
     if header is None:
         start = [line for line in lines[:HEADER_ROWS] if line[:1] not in "#"][:3]
-        raise _no_header(names, start)
+        raise _no_header(names, [re.split(f"[{SEPARATORS}]", x) for x in start])
     first, separator = header
     # A USGS file starts a new table, with its own names, for each site.
     usgs = _plain(lines[first]).startswith("agency cd") and separator == "\t"
@@ -130,7 +133,7 @@ def _find_header(lines: list[str], names: Names) -> tuple[int, str] | None:
     for i, line in sorted(
         enumerate(lines[:HEADER_ROWS]), key=lambda x: x[1][:1] == "#"
     ):
-        for separator in ",;\t|":
+        for separator in SEPARATORS:
             if separator in line and _is_header(
                 _split(line[:100_000], separator), names
             ):
@@ -143,7 +146,7 @@ def _read_lines(
 ) -> dict[str, pd.Series]:
     header = _split(lines[0], separator)
     if not _is_header(header, names):
-        raise _no_header(names, header)
+        raise _no_header(names, [header])
     # Comments, and the USGS's line of field widths, are blanked to keep row numbers.
     skip = re.compile(r"#([-#\s]|$)|\d+s\t\d+[sdn]\t|\s*$")
     records = ["" if skip.match(line) else line for line in lines[1:]]
@@ -182,5 +185,5 @@ def from_parquet(path: Path, names: Names) -> dict[str, pd.Series]:
     table = pd.read_parquet(path)
     table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True)
     if not _is_header(header := list(table), names):
-        raise _no_header(names, header)
+        raise _no_header(names, [header])
     return _select(header, table.set_axis(table.index + 1), names)

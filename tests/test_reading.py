@@ -91,7 +91,7 @@ def test_as_people_save_it(read, text):
         ),
         (CLEAN.encode("utf-16"), "`encoding`", {"encoding": "utf-16"}),
         (("Débit\n" + CLEAN).encode("cp1252"), "`encoding`", {"encoding": "cp1252"}),
-        (CLEAN.replace("obs", "Abfluss"), "Abfluss.*`obs=`", {"obs": "abfluss"}),
+        (CLEAN.replace("obs", "Abfluss"), "Abfluss.*with `obs=`", {"obs": "abfluss"}),
         (CLEAN.replace("site", "basin"), "no `site` column", {"site": "basin"}),
     ],
 )
