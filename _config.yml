@@ -28,18 +28,30 @@ sphinx:
   recursive_update: true
   local_extensions:
     publishing: book/_ext
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.githubpages
-    - sphinx.ext.napoleon
-    - sphinx_exercise
-    - sphinx-mathjax-offline
   config:
+    # In place of Jupyter Book's list, whose sphinx_thebe throws an error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.githubpages
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinx-mathjax-offline
+      - sphinxcontrib.bibtex
+      - publishing
     nb_execution_raise_on_error: true
     nb_eval_name_regex: "^.+$"
     nb_merge_streams: true
     bibtex_reference_style: author_year
     autodoc_typehints: none
+    autodoc_preserve_defaults: true
     napoleon_use_rtype: false
     napoleon_use_ivar: true
     # Types in docstrings are prose, with no pages here to link to.
@@ -47,8 +59,27 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_copy_source: false
+    html_context:
+      default_mode: auto
     html_theme_options:
       # It would offer the MyST source. The buttons under a title offer the notebooks.
       use_download_button: false
       # Otherwise the menu button is dead on a phone.
       navbar_persistent: []
+    latex_use_xindy: false
+    latex_domain_indices: false
+    latex_elements:
+      extraclassoptions: openany
+      fncychap: ""
+      # A figure stays under the code that draws it.
+      figure_align: H
+      fvset: \fvset{fontsize=\footnotesize}
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
+      preamble: |
+        % Code has a grey box, and its output has none.
+        \newenvironment{sphinxclasscell_output}
+          {\sphinxsetup{VerbatimColor={rgb}{1,1,1},verbatimwithframe=false}}{}
+        % The last page of the book has already given the list of works its heading.
+        \renewenvironment{sphinxthebibliography}[1]
+          {\renewcommand{\chapter}[2]{}\begin{thebibliography}{#1}}
+          {\end{thebibliography}}

@@ -7,6 +7,7 @@
 ``notebooks``   cuts a page into the cells of a student or solved edition
 ``install``     writes a notebook's first cell, and Binder's configuration
 ``buttons``     links a page to its notebooks
+``printing``    gives the PDF its parts
 ==============  ==========================================================
 """
 
@@ -18,7 +19,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from . import buttons, execution, install, notebooks, repository
+from . import buttons, execution, install, notebooks, printing, repository
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _configure)
     app.connect("builder-inited", execution.quieten_kernels)
     app.connect("source-read", execution.run_to_the_end)
+    app.connect("doctree-resolved", printing.arrange)
     app.connect("html-page-context", _publish_page)
     app.connect("build-finished", _publish_binder)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -34,7 +34,7 @@ def export(
     code = [cell.source for cell in exporter.executed if cell.cell_type == "code"]
     setup = install.first_cell("\n".join(code), app.config.repository)
     cells = [new_code_cell(setup, metadata={"tags": ["install"]})]
-    for part in filter(None, [*exporter.parts(doctree), *exporter.closing(doctree)]):
+    for part in filter(None, [*exporter.parts(doctree), *exporter.closing()]):
         if not isinstance(part, str):
             cells.append(part)
         elif cells[-1].cell_type == "markdown" and not part.startswith("#"):
@@ -47,11 +47,20 @@ def export(
     return new_notebook(cells=cells, metadata=metadata)
 
 
+def _cited(app: Sphinx, page: str) -> list[nodes.paragraph]:
+    """Return the bibliography's entries for the works that a page cites."""
+    bibtex = cast(BibtexDomain, app.env.get_domain("cite"))
+    mentions = [ref for ref in bibtex.citation_refs if ref.docname == page]
+    keys = {target.key for mention in mentions for target in mention.targets}
+    works = [work for work in bibtex.citations if work.key in keys]
+    return [bibtex.backend.paragraph(work.formatted_entry) for work in works]
+
+
 class _Exporter:
     def __init__(self, app: Sphinx, page: str, *, solved: bool) -> None:
         self.config, self.solved = app.config, solved
         self.numbers = app.env.toc_fignumbers.get(page, {})
-        self.bibliography = cast(BibtexDomain, app.env.get_domain("cite"))
+        self.cited = _cited(app, page)
         executed = app.outdir.parent / OUTPUT_FOLDER
         self.executed = nbformat.read(executed / f"{page}.ipynb", as_version=4).cells
         repository = app.config.repository
@@ -82,23 +91,14 @@ class _Exporter:
                 if self.solved:
                     yield "**Solution**"
                     yield from self.parts(node[-1], level + 1)
-            elif isinstance(node, nodes.raw) and parent is node.document:
-                continue  # the scripts that sphinx-thebe adds to every page
             elif self.solved or "answer" not in node["classes"]:
                 yield self.markdown.render(node)
 
-    def closing(self, doctree: nodes.document) -> Iterator[str]:
+    def closing(self) -> Iterator[str]:
         """Yield the works that the page cites, and where the notebook comes from."""
-        links = {link.get("refuri", "") for link in doctree.findall(nodes.reference)}
-        cited = [
-            self.bibliography.backend.paragraph(citation.formatted_entry)
-            for citation in self.bibliography.citations
-            for anchor in [f"bibliography.html#{citation.citation_id}"]
-            if any(link.endswith(anchor) for link in links)
-        ]
-        if cited:
+        if self.cited:
             yield "## References"
-            yield "\n".join(f"- {self.markdown.render(work)}" for work in cited)
+            yield "\n".join(f"- {self.markdown.render(work)}" for work in self.cited)
         title = f"*{self.config.html_title}*"
         yield "---"
         yield (
