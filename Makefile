@@ -1,11 +1,31 @@
 PYTHON ?= python3
+COLAB_PYTHON ?= python3.13
 BIN := .venv/bin
+BUILD := $(BIN)/jupyter-book build . --all -W --keep-going -n
+# Two at a time, with one thread each.
+PYTEST_2 := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
-.PHONY: book test lint clean
+.PHONY: book pdf test lint bench clean
+.PHONY: test-build test-install test-site test-notebooks test-colab
 
+# The site, with its notebooks, in _build/html. Any warning fails the build.
 book: .venv/installed
-	$(BIN)/jupyter-book build . --all -W --keep-going -n
+	rm -rf _build/html
+	$(BUILD)
 
+# The printable book, _build/latex/book.pdf.
+pdf: .venv/installed
+	@command -v xelatex >/dev/null && command -v latexmk >/dev/null \
+	  && kpsewhich FreeSerif.otf >/dev/null && kpsewhich tabulary.sty >/dev/null || { \
+	  echo "make pdf needs XeLaTeX, latexmk and the GNU FreeFont fonts."; \
+	  echo "On Debian or Ubuntu:"; \
+	  echo "  sudo apt-get install texlive-xetex latexmk fonts-freefont-otf tex-gyre"; \
+	  echo "Elsewhere, install the full TeX Live or MacTeX."; \
+	  exit 1; }
+	rm -rf _build/latex
+	LATEXMKOPTS="-quiet -halt-on-error" $(BUILD) --builder pdflatex
+
+# The package. Needs no browser and no built book.
 test: .venv/installed
 	$(BIN)/python -m pytest
 
@@ -14,10 +34,48 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+bench: .venv/installed
+	$(BIN)/python tests/benchmarks/bench.py $(FILE)
+
 clean:
 	rm -rf _build
+
+# The build itself, on small books: what it exports, and what makes it fail.
+test-build: .venv/site-installed
+	$(PYTEST_2) tests/site/test_build.py
+
+# The last commit, installed outside the checkout from a wheel and from a git URL.
+test-install: .venv/site-installed
+	$(PYTEST_2) tests/site/test_install.py
+
+# The site in Chromium or Chrome, found on the PATH or named by CHROMIUM.
+test-site: book .venv/site-installed
+	$(PYTEST_2) tests/site/test_browser.py
+
+# Both editions of every notebook on Colab's versions, and Binder's configuration.
+test-notebooks: book .venv/site-installed .venv-notebooks/installed
+	$(PYTEST_2) tests/site/test_notebooks.py
+
+# The package's own tests on Colab's versions.
+test-colab: .venv-colab/installed
+	.venv-colab/bin/python -m pytest
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements.txt -e ".[dev]"
+	touch $@
+
+.venv/site-installed: .venv/installed
+	$(BIN)/python -m pip install -e ".[site]"
+	touch $@
+
+# Without the package, which each notebook has to install for itself.
+.venv-notebooks/installed: .ci/colab.txt
+	$(COLAB_PYTHON) -m venv --clear .venv-notebooks
+	.venv-notebooks/bin/python -m pip install -r .ci/colab.txt
+	touch $@
+
+.venv-colab/installed: .ci/colab.txt pyproject.toml
+	$(COLAB_PYTHON) -m venv --clear .venv-colab
+	.venv-colab/bin/python -m pip install -r .ci/colab.txt -e ".[dev]"
 	touch $@
