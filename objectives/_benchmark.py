@@ -45,7 +45,9 @@ def benchmark(
         the site, so without `site` it equals MSE.
     zero_threshold : float, optional
         A flow at or below this is dry. It is needed if there are zeros, and has no
-        default because it depends on the unit. Use 0.015 for USGS flows in ft³/s.
+        default because it depends on the unit. Put it between two values that the
+        gauge can record, where rounding cannot move a day across it: 0.015 for USGS
+        flows in ft³/s.
     objectives : sequence of str or Objective, optional
         The default is U, MSE, NSE, MAE, MSPE, MSRE, MARE, MSLE, MALE, ZMSLE and
         ZMALE. BCMSE and BCMAE are known by name too.

@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import numbers
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sized
 from decimal import Decimal
@@ -156,8 +157,8 @@ def as_values(name: str, x: Any, kind: Kind = "numbers") -> NDArray:
             f"`{name}` holds {values[coded][0]:.0f}, a usual code for a missing value. "
             "Replace such codes with NaN."
         )
-    if kind == "anything" and column.dtype.kind in "iu" and not column.hasnans:
-        return column.to_numpy(dtype=np.int64)
+    if kind == "anything" and column.dtype.kind in "biu" and not column.hasnans:
+        return column.to_numpy(dtype=bool if column.dtype.kind == "b" else np.int64)
     return values
 
 
@@ -253,6 +254,14 @@ def check_level(confidence_level: Any) -> float:
     return float(confidence_level)
 
 
+def local_times(times: pd.Series) -> pd.Series:
+    """Drop offsets from UTC, which daylight saving varies: a flow's day is local."""
+    codes, distinct = pd.factorize(times.astype(object), use_na_sentinel=False)
+    offset = re.compile(r"(:\d\d(\.\d+)?) ?(Z|[+-]\d\d:?\d\d)$")
+    text = np.array([offset.sub(r"\1", str(time)) for time in distinct], dtype=object)
+    return pd.Series(text[codes], times.index, dtype=object)
+
+
 def as_dates(name: str, dates: Any) -> pd.DatetimeIndex:
     """Read dates, or ISO 8601 text. Other spellings can be read in two ways."""
     column = _as_column(name, dates)
@@ -264,7 +273,7 @@ def as_dates(name: str, dates: Any) -> pd.DatetimeIndex:
     parsed = pd.DatetimeIndex(
         column
         if column.dtype.kind == "M"
-        else pd.to_datetime(column.astype(object), format="ISO8601", errors="coerce")
+        else pd.to_datetime(local_times(column), format="ISO8601", errors="coerce")
     )
     if parsed.hasnans:
         position = parsed.isna().argmax()

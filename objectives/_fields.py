@@ -5,12 +5,13 @@ Each function takes a column whose index holds the file's row numbers.
 
 import re
 from collections.abc import Callable, Collection
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ._checks import MISSING_CODES
+from ._checks import MISSING_CODES, local_times
 
 # Ways to write a gap, then the USGS's reasons for having no value.
 GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--"}
@@ -60,14 +61,21 @@ def read_numbers(
 ) -> pd.Series:
     """Read flows whose decimal mark is one of `marks`, with NaN for gaps."""
     gaps = GAPS | {str(value).strip().lower() for value in na_values}
-    codes = pd.to_numeric(pd.Series(list(na_values), dtype=object), errors="coerce")
+    written = pd.Series(
+        [str(value).replace(",", ".") for value in na_values], dtype=object
+    )
+    codes = pd.to_numeric(written, errors="coerce").astype(np.float64)
+    if column.dtype.kind == "f":  # in 32 bits, -99.9 is another number
+        codes = codes.astype(column.dtype).astype(np.float64)
 
     def read(cells: pd.Series) -> pd.Series:
         if cells.dtype.kind in "iuf":
             values = cells.astype(np.float64)
         else:
             # A spreadsheet's column can mix numbers with text.
-            stored = cells.map(lambda cell: type(cell) in (int, float)).astype(bool)
+            stored = cells.map(lambda cell: type(cell) in (int, float, Decimal)).astype(
+                bool
+            )
             values = cells.astype(object).where(stored).astype(np.float64)
             text = as_text(cells[~stored])
             values = values.fillna(_parse(text[~text.str.lower().isin(gaps)], marks))
@@ -120,12 +128,20 @@ def read_dates(
         _refuse(
             text, text == "", "is no date. Delete the row if it is a total or a note."
         )
+        typed = cells.map(lambda cell: hasattr(cell, "year")).astype(bool)
+        if typed.any() and all(date.day <= 12 for date in cells[typed]):
+            _refuse(
+                text,
+                text.str.match(r"\d{1,2}\D\d{1,2}\D").astype(bool),
+                "is text among dates. A spreadsheet that failed to convert it has "
+                "probably swapped day and month in the others: read the original file.",
+            )
         if date_format is None:
             dates = _parse_dates(text, dayfirst)
         else:
+            dates = _try(local_times(text), [date_format.removesuffix("%z").strip()])
             # Cells that a spreadsheet holds as dates need no format.
-            typed = cells.map(lambda cell: hasattr(cell, "year")).astype(bool)
-            dates = _try(text, [date_format]).fillna(_parse_dates(text[typed], None))
+            dates = dates.fillna(_parse_dates(text[typed], None))
             _refuse(text, dates.isna(), f"does not match {date_format=}.")
             if "%y" in date_format:
                 future = dates > pd.Timestamp.today()
@@ -153,10 +169,10 @@ def _parse_dates(text: pd.Series, dayfirst: bool | None) -> pd.Series:
         fields.str.fullmatch(r"(\d{1,2}|[A-Za-z]+) \w+ \d\d").astype(bool),
         "has a two-digit year. Say how to read it, as in date_format='%m/%d/%y'.",
     )
-    plain = _try(fields, PLAIN_DATES)
+    certain = _try(fields, PLAIN_DATES)
     orders = {True: "%d %m %Y", False: "%m %d %Y"}
     readings = [
-        plain.fillna(_try(fields[plain.isna()], [spelling]))
+        certain.fillna(_try(fields[certain.isna()], [spelling]))
         for order, spelling in orders.items()
         if dayfirst in (None, order)
     ]

@@ -116,7 +116,12 @@ class Fit:
     ) -> tuple[Rows, list[Floats], tuple[Any, float, float, Floats]]:
         rows, c = check_rows(values, site=site), self._threshold
         named = dict(zip(values, rows.values, strict=True))
-        check_threshold(named, c if c > 0 else None, self._allow_negative)
+        try:
+            check_threshold(named, c if c > 0 else None, self._allow_negative)
+        except ValueError as error:
+            raise ValueError(
+                f"{error} That is an option of `benchmark`: refit."
+            ) from None
         flows = [np.maximum(x, c) for x in rows.values]
         pi = np.where(flows[-1] <= c, *self.dry_rates)
         return rows, flows, (self._sd(rows), c, self.scale, pi)

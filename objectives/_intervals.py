@@ -220,8 +220,9 @@ def _defined(value: float, replicates: Floats) -> Floats:
     if lost := len(replicates) - len(defined):
         warn(
             f"{lost / len(replicates):.1%} of resamples ({lost:,}) have no score, so "
-            "do not trust the interval as it stands. For a rare class, bootstrap "
-            "with the true classes as `strata`, or use `wilson_interval`."
+            "do not trust the interval as it stands. The score rests on very few "
+            "rows. If they are a rare class, bootstrap with the true classes as "
+            "`strata`, or use `wilson_interval`."
         )
     if len(defined) and np.ptp(defined) <= 1e-12 * np.abs(defined).max():
         warn(

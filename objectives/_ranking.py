@@ -127,6 +127,6 @@ def warn_undefined(bits: Mapping[str, float], site: Labels | None, sd: Floats) -
         warn(f"NSE is undefined: `obs` is constant or a single row{where}{more}.")
     if names:
         warn(
-            f"Undefined: {', '.join(names)}. The fit is perfect on the days that they "
-            "score, so the errors have no spread from which to fit a scale."
+            f"Undefined: {', '.join(names)}. The fit is perfect, or its error "
+            "constant, on the days that they score, which leaves no scale to fit."
         )

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from . import _tables
+from . import _tables, _text
 from ._checks import as_labels, check_one_row_a_day, warn
 from ._fields import as_text, read_dates, read_numbers, read_sites
 
@@ -101,7 +101,7 @@ def read_flows(
     elif path.suffix.lower() in (".xls", ".ods"):
         raise ValueError(f"{path.suffix} files are not read. Save it as .xlsx or .csv.")
     else:
-        tables, marks = _tables.from_text(path, names, encoding)
+        tables, marks = _text.from_text(path, names, encoding)
     cells = {role: pd.concat(t[role] for t in tables) for role in tables[0]}
     if cells["date"].empty:
         raise ValueError(f"{path.name} has a header, but no rows below it.")

@@ -118,7 +118,13 @@ class ByRows:
         )
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            scores = np.array([self._score(rows) for rows in progress])
+            try:
+                scores = np.array([self._score(rows) for rows in progress])
+            except ValueError as error:
+                raise ValueError(
+                    f"`metric` works on the data, but failed on a resample: {error} "
+                    "If a class was missing, pass the true classes as `strata`."
+                ) from error
         if caught:
             warn(
                 f"`metric` warned {len(caught):,} times in {total:,} resamples, "

@@ -111,8 +111,13 @@ class Sums:
     Attributes
     ----------
     by_block : dict
-        Arrays with a row for each block. A key names a term, and the transform
-        that it belongs to, if any.
+        Arrays with a row for each block. The keys are:
+
+        - "wet" and "dry", alone or with ", predicted dry": counts of days;
+        - "flow": the size of the wet days' flows;
+        - ("log slope", transform), on wet days;
+        - ("wet error" or "dry error", power, transform): ``|r| ** power``;
+        - ("censored" or "hurdle", transform): the weights of a `Grid`.
     depths : dict
         The nodes of those terms that are grids.
     extremes : dict

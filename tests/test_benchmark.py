@@ -236,6 +236,8 @@ def test_fit_keeps_gaps_in_place_and_needs_known_sites(wet):
         fits["NSE"].interval([1])
     with pytest.raises(ValueError, match="no scale for `site` 99"):
         fits["NSE"].bits([1], [1], site=[99])
+    with pytest.raises(ValueError, match="`zero_threshold`.*refit"):
+        fits["MSE"].interval([0, 1])
     assert fits["U"].bits([1e6], [1])[0] == np.inf
 
 

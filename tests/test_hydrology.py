@@ -20,6 +20,11 @@ def test_water_year_starts_in_october():
     )
 
 
+def test_water_year_is_local():
+    times = ["2001-09-30T23:00-05:00", "2001-10-01T00:30:00+01:00"]
+    assert list(ob.water_year(times)) == [2001, 2002]
+
+
 @pytest.mark.parametrize("dates", [["3/10/2001"], ["2001-04-03", None], [1999, 2000]])
 def test_water_year_does_not_guess(dates):
     with pytest.raises((TypeError, ValueError), match="`dates`.*to_datetime"):

@@ -1,6 +1,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -186,6 +187,18 @@ def test_a_callables_warnings_are_summed_up():
             metrics.precision_score, *cases(1, 1, 3, 15), n_resamples=100, rng=0
         )
     assert len(caught) == 1
+
+
+def test_a_callable_that_fails_on_a_resample():
+    truth, chance = [1, 1] + [0] * 18, np.linspace(0.9, 0.1, 20)
+    with pytest.raises(ValueError, match="failed on a resample.*`strata`"):
+        ob.bootstrap(metrics.log_loss, truth, chance, rng=0)
+
+
+def test_a_callable_gets_booleans_as_booleans(classes):
+    truth, guess = (pd.array(x, dtype="boolean") for x in classes[:2])
+    result = ob.bootstrap(plain_f1, truth, guess, n_resamples=9, rng=0)
+    assert result.value == ob.f1(truth, guess)
 
 
 def test_a_long_run_shows_progress(river, monkeypatch, capsys):

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +68,11 @@ SAME = {
     "quotes": "".join(",".join(f'"{x}"' for x in row) + "\n" for row in ROWS),
     "index column": EXPECTED.to_csv(),
     "joined files": EXPECTED[:1].to_csv(index=False) + EXPECTED[1:].to_csv(index=False),
+    "joined files with marks": "".join(
+        part.to_csv(index=False).join(["\ufeff", ""])
+        for part in (EXPECTED[:1], EXPECTED[1:])
+    ),
+    "field widths": CLEAN.replace("sim\n", "sim\n15s,20d,14n,14n\n"),
     "day first": dates("3/4/2001", "13/4/2001"),
     "month first": dates("04-03-2001", "04-13-2001"),
     "dots": dates("03.04.2001", "13.04.2001"),
@@ -142,6 +149,14 @@ def test_decimal_mark(read):
             "'04215500' on 2001-04-13 more than once",
         ),
         (CLEAN.replace("sim", "OBS"), "Several columns"),
+        ('date,obs,note\n2001-04-03,1,"\n2001-04-04,2,"\n', "Row 2 opens a quote"),
+        (
+            "date,obs,flag\n2001-04-03,9,\n2001-04-04,1,234,\n2001-04-05,9,",
+            "Row 3 has more",
+        ),
+        ("date,Measured,Q (sim)\n2001-04-03,1,2", "no header"),
+        (USGS.replace("00060_00003", "00060_00001"), "no header"),
+        ("date obs\n2001-04-03 1", "Separate them"),
         ("site,date,obs\n", "no rows"),
         ("", "no header"),
     ],
@@ -167,6 +182,40 @@ def test_a_site_may_start_with_a_hash(read):
     assert list(read("site,date,obs\n#12,2001-04-03,1").site) == ["#12"]
 
 
+def test_stage_is_not_a_site_and_no_column_is_read_twice(read):
+    assert list(read("date,Gage (ft),Flow (cfs)\n2001-04-03,3.2,9").site) == ["flows"]
+    with pytest.raises(ValueError, match="'flow' would be read twice"):
+        read("date,flow,measured\n2001-04-03,1,2", sim="flow")
+
+
+def test_a_first_day_with_no_flow_is_kept(read):
+    with pytest.warns(RuntimeWarning, match="1 Ice"):
+        assert (
+            len(read("date,obs\nJan012001,Ice\nJan022001,2", date_format="%b%d%Y")) == 2
+        )
+
+
+def test_dates_stay_local_across_daylight_saving(read):
+    text = dates("2001-04-03 23:00-0500", "2001-04-13 23:00-0400")
+    assert_frame_equal(read(text, date_format="%Y-%m-%d %H:%M%z"), EXPECTED)
+
+
+def test_missing_codes_match_as_numbers(read, tmp_path):
+    path = tmp_path / "flows.parquet"
+    EXPECTED.assign(obs=np.float32([1, -99.9, 9.96921e36])).to_parquet(path)
+    with pytest.warns(RuntimeWarning, match="missing on 2 days"):
+        ob.read_flows(path, na_values=[-99.9, 9.96921e36])
+    with pytest.warns(RuntimeWarning, match="missing on 1 days"):
+        read("date;obs\n2001-04-03;-99,90", na_values="-99,9")
+
+
+def test_dates_that_a_spreadsheet_half_converted(tmp_path):
+    days = [pd.Timestamp("2001-12-01"), "13/01/2001"]  # the first was 12/01/2001
+    pd.DataFrame({"date": days, "obs": 1}).to_excel(tmp_path / "flows.xlsx")
+    with pytest.raises(ValueError, match="Row 3.*swapped day and month"):
+        ob.read_flows(tmp_path / "flows.xlsx", dayfirst=True)
+
+
 def test_a_named_column_must_exist(read):
     with pytest.raises(ValueError, match="`sim` is 'prms', but the columns are"):
         read(CLEAN, sim="prms")
@@ -182,7 +231,8 @@ def test_several_discharge_columns(read):
     text = USGS[USGS.rindex("agency") :].replace("00010", "00060")
     with pytest.raises(ValueError, match="'22_00060_00003', '23_00060_00003'.*`obs=`"):
         read(text)
-    assert list(read(text, obs="23_00060_00003").obs) == [3]
+    both_sites = USGS.replace("00010", "00060")
+    assert list(read(both_sites, obs="23_00060_00003").obs) == [1.125, 2, 3]
 
 
 def test_excel(tmp_path):
@@ -211,6 +261,7 @@ def test_excel(tmp_path):
         EXPECTED.assign(date=EXPECTED.date.dt.date),
         EXPECTED.assign(date=EXPECTED.date.dt.tz_localize("Asia/Tokyo")),
         EXPECTED.astype(str),
+        EXPECTED.assign(sim=EXPECTED.sim.map("{:.3f}".format).map(Decimal)),
     ],
 )
 def test_parquet(tmp_path, table):
