@@ -56,9 +56,11 @@ test-site: book .venv/site-installed
 test-notebooks: book .venv/site-installed .venv-notebooks/installed
 	$(PYTEST_2) tests/site/test_notebooks.py
 
-# The package's own tests on Colab's versions.
+# The package's own tests on Colab's versions. Its matplotlib calls names that pyparsing
+# has deprecated, and the runoff model is a chapter's, read with the book's toolchain.
 test-colab: .venv-colab/installed
-	.venv-colab/bin/python -m pytest
+	.venv-colab/bin/python -m pytest --ignore tests/test_runoff_model.py \
+	  -W ignore::pyparsing.warnings.PyparsingDeprecationWarning
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
