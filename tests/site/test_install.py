@@ -20,14 +20,30 @@ assert len(ob.datasets.load_leaf_river()) and len(ob.datasets.load_camels_result
 """
 
 
+@pytest.fixture
+def repository(tmp_path, run):
+    """The last commit, in a repository of its own.
+
+    The checkout may be shallow, and pip's partial clone of a shallow repository on
+    disk starts git processes by the hundred.
+    """
+    folder = tmp_path / "book"
+    run("git", "init", folder)
+    run("git", "archive", "-o", tmp_path / "book.tar", "HEAD", cwd=ROOT)
+    run("tar", "-xf", tmp_path / "book.tar", cwd=folder)
+    run("git", "add", "--all", cwd=folder)
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    run("git", *identity, "commit", "-m", "Copy", cwd=folder)
+    return folder
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_package_runs_the_benchmark(source, tmp_path, run):
+def test_installed_package_runs_the_benchmark(source, repository, tmp_path, run):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     python = tmp_path / "venv" / "bin" / "python"
-    target = f"git+{ROOT.as_uri()}"
+    target = f"git+{repository.as_uri()}"
     if source == "wheel":
-        run("git", "clone", ROOT, tmp_path / "clone")
-        run(python, "-m", "pip", "wheel", "--no-deps", "./clone", cwd=tmp_path)
+        run(python, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
         (target,) = tmp_path.glob("objectives_book-*.whl")
     run(python, "-m", "pip", "install", "--no-compile", target, cwd=tmp_path)
     run(python, "-I", "-c", USE, cwd=tmp_path)
