@@ -42,6 +42,7 @@ sphinx:
       - sphinx_design
       - sphinx_exercise
       - sphinx_external_toc
+      - sphinx_multitoc_numbering
       - sphinx_togglebutton
       - sphinx-mathjax-offline
       - sphinxcontrib.bibtex

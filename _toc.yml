@@ -2,6 +2,7 @@ format: jb-book
 root: book/index
 parts:
   - caption: Choosing a score
+    numbered: 1
     chapters:
       - file: book/rivers/likelihoods
       - file: book/rivers/benchmark
@@ -10,12 +11,14 @@ parts:
       - file: book/rivers/better-laws
       - file: book/rivers/calibration
   - caption: Trusting a score
+    numbered: 1
     chapters:
       - file: book/wines/metrics
       - file: book/wines/cross-validation
       - file: book/wines/intervals
       - file: book/wines/leak
   - caption: Use it
+    numbered: 1
     chapters:
       - file: book/use/own-data
       - file: book/use/teaching

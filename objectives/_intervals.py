@@ -12,7 +12,7 @@ from scipy import stats
 
 from ._checks import Floats, check_count, check_level, check_rows, warn
 from ._draws import draw_counts, percentiles
-from ._metrics import PROPORTIONS, SUMMED, confusion, f1
+from ._metrics import f1, find_summed
 from ._replicates import prepare
 
 Metric = Callable[[Any, Any], Any]
@@ -365,15 +365,16 @@ def wilson_interval(
     >>> round(result.low, 3), round(result.high, 3)
     (0.839, 1.0)
     """
-    if not any(metric is known for known in PROPORTIONS):
+    summed = find_summed(metric)
+    if summed is None or summed.kind != "classes":
         raise ValueError(
             "`metric` must be this package's `accuracy`, `precision`, `recall` or "
             f"`f1`, not {metric!r}. For any other, use `bootstrap`."
         )
     level = check_level(confidence_level)
     classes = check_rows({"y_true": y_true, "y_pred": y_pred}, kind="classes").values
-    value = SUMMED[metric].value(*classes)
-    k, n = PROPORTIONS[metric](*(int(cell.sum()) for cell in confusion(*classes)))
+    value = summed.value(*classes)
+    k, n = (int(term.sum()) for term in summed.terms(*classes))
     low = high = error = np.nan
     if n:
         low, high = map(float, stats.binomtest(k, n).proportion_ci(level, "wilson"))

@@ -72,11 +72,6 @@ def _kge(*sums: Floats) -> Floats:
     return 1 - np.sqrt((r - 1) ** 2 + (alpha - 1) ** 2 + (beta - 1) ** 2)
 
 
-def confusion(truth: NDArray, prediction: NDArray) -> list[NDArray]:
-    """Which rows are true negatives, false positives, misses and true positives."""
-    return [t & p for t in (~truth, truth) for p in (~prediction, prediction)]
-
-
 def nse(obs: ArrayLike, sim: ArrayLike) -> float:
     """Nash-Sutcliffe efficiency: ``1 - MSE / variance of obs``.
 
@@ -213,30 +208,43 @@ def f1(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return SUMMED[f1](y_true=y_true, y_pred=y_pred)
 
 
-# Each classifier metric rests on a proportion, given here as successes and trials.
-PROPORTIONS: dict[Callable, Callable] = {
-    accuracy: lambda tn, fp, fn, tp: (tp + tn, tn + fp + fn + tp),
-    precision: lambda tn, fp, fn, tp: (tp, tp + fp),
-    recall: lambda tn, fp, fn, tp: (tp, tp + fn),
-    f1: lambda tn, fp, fn, tp: (tp, tp + fp + fn),
-}
+def _proportion(successes: Floats, trials: Floats) -> Floats:
+    return successes / trials
 
 
-def _classifier(metric: Callable, undefined: str) -> Summed:
-    def formula(*cells: Floats) -> Floats:
-        k, n = PROPORTIONS[metric](*cells)
-        return 2 * k / (n + k) if metric is f1 else k / n
-
-    return Summed(metric.__name__, "classes", confusion, formula, undefined)
+def _f1(successes: Floats, trials: Floats) -> Floats:
+    return 2 * successes / (trials + successes)
 
 
+# A classifier's terms are the successes and the trials of a proportion.
 SUMMED: dict[Callable, Summed] = {
     nse: Summed("nse", "numbers", _nse_terms, _nse, "`obs` is constant"),
     kge: Summed(
         "kge", "numbers", _kge_terms, _kge, "a series is constant, or `obs` has mean 0"
     ),
-    accuracy: _classifier(accuracy, "there are no cases"),
-    precision: _classifier(precision, "nothing is predicted positive"),
-    recall: _classifier(recall, "no case is positive"),
-    f1: _classifier(f1, "no case is positive or predicted positive"),
+    accuracy: Summed(
+        "accuracy", "classes", lambda t, p: [t == p, t | ~t], _proportion, "no cases"
+    ),
+    precision: Summed(
+        "precision",
+        "classes",
+        lambda t, p: [t & p, p],
+        _proportion,
+        "nothing is predicted positive",
+    ),
+    recall: Summed(
+        "recall", "classes", lambda t, p: [t & p, t], _proportion, "no case is positive"
+    ),
+    f1: Summed(
+        "f1",
+        "classes",
+        lambda t, p: [t & p, t | p],
+        _f1,
+        "no case is positive or predicted positive",
+    ),
 }
+
+
+def find_summed(metric: Any) -> Summed | None:
+    # By identity, as another library's metric need not be hashable.
+    return next((s for function, s in SUMMED.items() if function is metric), None)

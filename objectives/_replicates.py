@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from ._checks import Floats, check_rows, warn
 from ._draws import Ints, blocks_in_strata, draw, draw_cells, draw_counts
-from ._metrics import SUMMED, Summed, confusion
+from ._metrics import Summed, find_summed
 
 PATIENCE = 2  # seconds before a progress bar appears
 
@@ -23,7 +23,7 @@ def prepare(
         raise TypeError(
             f"`metric` must be a function such as `objectives.nse`, not {metric!r}."
         )
-    summed = next((s for function, s in SUMMED.items() if function is metric), None)
+    summed = find_summed(metric)
     kind = summed.kind if summed else "anything"
     rows = check_rows(values, kind=kind, blocks=blocks, strata=strata)
     truth, *predictions = rows.values
@@ -83,9 +83,11 @@ class ByCells(BySums):
             cell = 2 * cell + classes
         counts = np.bincount(cell, minlength=size * (self.stratum.max() + 1))
         truth, *predictions = np.indices(shape, dtype=bool).reshape(-1, size)
-        terms = np.column_stack([t for p in predictions for t in confusion(truth, p)])
-        drawn = draw_cells(counts.reshape(-1, size), n_resamples, rng)
-        return self._score(drawn @ terms.astype(np.float64))
+        terms = [t for p in predictions for t in self.metric.terms(truth, p)]
+        # Cells that the metric treats alike, as F1 does its two errors, are one.
+        distinct, kind = np.unique(np.column_stack(terms), axis=0, return_inverse=True)
+        merged = counts.reshape(-1, size) @ np.eye(len(distinct), dtype=int)[kind]
+        return self._score(draw_cells(merged, n_resamples, rng) @ distinct)
 
 
 class ByRows:
