@@ -198,6 +198,17 @@ def test_export_with_no_repository(tmp_path):
     assert html.count(">Download</a>") == 2
 
 
+def test_front_page_is_chapter_zero_in_print(tmp_path, run):
+    assert make_book(tmp_path, "## A section").returncode == 0
+    run(f"{sys.prefix}/bin/jupyter-book", "build", tmp_path, "--builder", "latex")
+    tex = (tmp_path / "_build/latex/book.tex").read_text("utf-8")
+    assert re.findall(r"^\\(?:setcounter\{chapter\}|chapter)\{(.*)\}$", tex, re.M) == [
+        "-1",
+        "Introduction",
+        "Reference",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -16,7 +16,9 @@ def arrange(app: Sphinx, book: nodes.document, root: str) -> None:
     # Left as they are, the front page's sections would each become a chapter.
     introduction = nodes.section("", nodes.title(text="Introduction"))
     introduction += [node for node in rest if node not in parts]
-    front[:] = [title, introduction]
+    # It is chapter 0, so that the others keep their numbers from the site.
+    counter = nodes.raw(text=r"\setcounter{chapter}{-1}", format="latex")
+    front[:] = [title, counter, introduction]
     toctrees = app.env.get_doctree(root).findall(addnodes.toctree)
     for part, toctree in zip(parts, toctrees, strict=True):
         if caption := toctree.get("caption"):
